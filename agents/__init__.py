@@ -1,0 +1,1 @@
+"""The model client, the tool loop, and the roles and workflows that use them."""

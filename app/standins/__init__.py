@@ -1,0 +1,1 @@
+"""Loopback stand-ins for GitHub and the model, shared by the demo and the tests."""

@@ -1,0 +1,1 @@
+"""Repositories, the sandboxes that their code runs in, and the gate that judges a patch."""

@@ -1,0 +1,1 @@
+"""Isolated places to run repository code: Docker and bubblewrap behind one interface."""

@@ -1,0 +1,1 @@
+"""Works out what a repository needs to run its tests, installs it once, and caches it."""

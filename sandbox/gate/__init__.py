@@ -1,0 +1,1 @@
+"""Decides, without a model, whether a patch is proven."""

@@ -1,0 +1,1 @@
+"""Runs a test suite in a sandbox and reads its structured report."""

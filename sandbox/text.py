@@ -1,0 +1,43 @@
+"""Turning bytes of unknown origin into text of a known size."""
+
+import codecs
+from collections.abc import Callable
+
+Progress = Callable[[str], None]
+"""Receives one short line for each thing that a slow job starts to do."""
+
+
+def silent(_: str) -> None:
+    """The `Progress` of a caller who is not watching."""
+
+
+def decode(data: bytes) -> str:
+    """Read a file that a person saved: UTF-8 or UTF-16 by its mark, else UTF-8, else Windows-1252."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", "replace")
+    else:
+        try:
+            text = data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = data.decode("cp1252", "replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def printable(text: str) -> str:
+    """Spell out the lone surrogates that stand for a file name's non-UTF-8 bytes, so JSON can hold it."""
+    return text.encode("utf-8", "backslashreplace").decode()
+
+
+def clip(text: str, limit: int) -> str:
+    """Keep the head and the tail of a text longer than `limit`, and say how much is missing."""
+    if len(text) <= limit:
+        return text
+    half = limit // 2
+    return (
+        f"{text[:half]}\n[... {len(text) - 2 * half:,} characters left out ...]\n{text[len(text) - half :]}"
+    )
+
+
+def count(number: int, noun: str) -> str:
+    """`1 test`, `2,000 tests`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

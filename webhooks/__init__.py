@@ -1,0 +1,1 @@
+"""Turns signed GitHub deliveries into small typed events."""
