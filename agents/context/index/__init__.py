@@ -1,0 +1,1 @@
+"""Finds the files that an issue is about, at any commit."""

@@ -1,0 +1,104 @@
+"""Turning blobs and commits into the documents that the store keeps."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from agents.context.index.files import MAX_BYTES, File, written_by_hand
+from agents.context.index.outline import language, outline
+from agents.context.index.results import Definition
+from agents.context.index.store import Document, key
+from agents.context.index.terms import frequencies, phrases, terms
+from sandbox.repository import Repository
+from sandbox.text import decode
+
+_HISTORY_DEPTH = 5000
+# A commit that touches more files than this is a sweep, and says little about any of them.
+_WIDEST_COMMIT = 20
+_LONGEST_MESSAGE = 400
+
+
+@dataclass(frozen=True)
+class Content:
+    """What is read back for the few files that reach the short list."""
+
+    frequencies: dict[str, int]
+    definitions: list[tuple[Definition, list[str]]]
+    """Each with the terms of its own lines, apart from those of the definitions inside it."""
+    imports: list[list[str]]
+
+    @classmethod
+    def load(cls, payload: bytes) -> "Content":
+        counts, definitions, imports = json.loads(payload)
+        return cls(counts, [(Definition(*place), own.split()) for *place, own in definitions], imports)
+
+
+def file_key(file: File) -> int:
+    return key(file.blob, language(file.path))
+
+
+def file_documents(repository: Repository, files: Mapping[int, File]) -> Iterator[Document]:
+    """A document for each key. That of a skipped file is empty, which saves reading it again."""
+    request = "".join(f"{file.blob}\n" for file in files.values()).encode()
+    sizes = repository.git("cat-file", "--batch-check=%(objectsize)", "--buffer", stdin=request).splitlines()
+    huge = {k for k, size in zip(files, sizes, strict=True) if size.isdigit() and int(size) > MAX_BYTES}
+    yield from (Document(k, {}) for k in huge)
+    rest = {k: file for k, file in files.items() if k not in huge}
+    for (k, file), content in zip(rest.items(), repository.blobs(f.blob for f in rest.values()), strict=True):
+        yield (
+            _analyse(k, decode(content), language(file.path)) if written_by_hand(content) else Document(k, {})
+        )
+
+
+def _analyse(key: int, text: str, language: str) -> Document:
+    found = outline(text, language)
+    lines = text.split("\n")
+    owners = [-1] * len(lines)
+    for number, definition in enumerate(found.definitions):
+        owners[definition.start - 1 : definition.end] = [number] * (definition.end - definition.start + 1)
+    owned: list[list[str]] = [[] for _ in range(len(found.definitions) + 1)]
+    for owner, line in zip(owners, lines, strict=False):
+        owned[owner].append(line)
+    parts = [frequencies("\n".join(own)) for own in owned]
+    counts: Counter[str] = frequencies(text) if found.definitions else parts[0]
+    definitions = [
+        (d.name, d.start, d.end, " ".join(own)) for d, own in zip(found.definitions, parts, strict=False)
+    ]
+    names = [definition.name.split(".") for definition in found.definitions]
+    fields = {
+        "words": set(counts),
+        "names": {".".join(name[-size:]) for name in names for size in (1, 2)},
+        "phrases": {
+            p for string in found.strings if 12 < len(string) < _LONGEST_MESSAGE for p in phrases(string)
+        },
+        "imports": {".".join(name[-2:]) for name in found.imports},
+    }
+    payload = json.dumps([counts, definitions, sorted(set(found.imports))], separators=(",", ":"))
+    return Document(key, fields, counts.total() + 1, payload.encode())
+
+
+def recent_commits(repository: Repository, commit: str) -> dict[int, str]:
+    """The commit and its ancestors by key, newest first: not merges, nor the edge of a shallow clone."""
+    listed = repository.git("rev-list", f"-{_HISTORY_DEPTH}", "--min-parents=1", "--max-parents=1", commit)
+    return {key(found): found for found in listed.decode().split()}
+
+
+def commit_documents(repository: Repository, commits: list[str]) -> Iterator[Document]:
+    """Each commit's subject, and the paths it touched, percent-encoded so that each is one term."""
+    if not commits:
+        return
+    options = ("--stdin", "--always", "-r", "-z", "--name-only", "--no-renames", "--format=%x00%x00%H %s")
+    listed = repository.git("diff-tree", *options, stdin="".join(f"{c}\n" for c in commits).encode())
+    for record in listed.split(b"\0\0")[1:]:
+        header, _, names = record.strip(b"\0").partition(b"\0")
+        commit, _, subject = header.decode(errors="replace").partition(" ")
+        paths = [quote(path) for path in names.removeprefix(b"\n").split(b"\0") if path]
+        if len(paths) > _WIDEST_COMMIT:
+            yield Document(key(commit), {})
+        else:
+            words = set(terms(subject[:_LONGEST_MESSAGE]))
+            yield Document(
+                key(commit), {"subject": words, "touched": paths}, len(words), " ".join(paths).encode()
+            )

@@ -1,0 +1,80 @@
+"""Which files of a commit are worth searching, and what part each plays."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum
+
+from sandbox.repository import EXECUTABLE, FILE, Repository
+
+MAX_BYTES = 1_000_000
+
+_VENDORED = re.compile(
+    r"(^|/)(node_modules|bower_components|_?vendor(ed)?|third[-_]?party|3rdparty|site-packages|\.yarn"
+    r"|\.?venv/(lib|bin)|__pycache__)/|^dist/",
+    re.IGNORECASE,
+)
+_GENERATED = re.compile(
+    r"([.-]min\.(js|css)|\.(js|css)\.map|\.lock|-lock\.(json|yaml)|(^|/)go\.sum|_pb2(_grpc)?\.pyi?|\.pb\.\w+"
+    r"|\.(pot?|mo|xlf|svg|png|jpe?g|gif|ico|pdf|eps|woff2?|ttf|gz|zip))$",
+    re.IGNORECASE,
+)
+_GENERATED_HEADER = re.compile(
+    rb"^[ \t]*(#|//|/?\*|<!--|--|;|\"\"\").{0,200}?"
+    rb"(@generated\b|generated\b.{0,200}\bdo not (edit|modify)|do not (edit|modify)\b.{0,200}generated\b)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_TEST_NAME = re.compile(
+    r"(^|/)(test_[^/]*|[^/]*(_tests?|_spec|\.test|\.spec|[a-z]Tests?)\.\w+|tests\.\w+|conftest\.py)$"
+)
+# Inside a package, `test` and `testing` usually hold helpers that are shipped to its users.
+_TEST_FOLDER = re.compile(r"(^|/)(tests|__tests__|__mocks__|testdata|src/test)/|^(test|testing|spec|e2e)/")
+_ASIDE_FOLDER = re.compile(r"^(docs?|_?examples?|samples?|tutorials?|galler(y|ies)|bench(es|marks?)?)/")
+_CODE = re.compile(
+    r"\.(pyx?|[cm]?[jt]sx?|go|rs|c|h|cc|[ch]pp|cs|java|kt|scala|rb|php|swift|lua|exs?|dart|vue|svelte|sh)$"
+)
+
+
+class Role(Enum):
+    SOURCE = "source"
+    TEST = "test"
+    OTHER = "other"
+    """Documentation, examples, configuration and data."""
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    blob: str
+    role: Role
+
+
+def searchable(repository: Repository, commit: str) -> list[File]:
+    """The commit's regular files, less those whose path shows them to be vendored or generated."""
+    return [
+        File(path, entry.blob, role(path))
+        for path, entry in repository.entries(commit).items()
+        if entry.mode in (FILE, EXECUTABLE) and not _VENDORED.search(path) and not _GENERATED.search(path)
+    ]
+
+
+def written_by_hand(content: bytes) -> bool:
+    """False for content that is binary, minified or declared to be generated."""
+    minified = len(content) > 5000 and len(content) > 500 * (content.count(b"\n") + 1)
+    return not (b"\0" in content[:8000] or minified or _GENERATED_HEADER.search(content[:1000]))
+
+
+def is_code(path: str) -> bool:
+    return bool(_CODE.search(path))
+
+
+def role(path: str) -> Role:
+    if _TEST_NAME.search(path) or _TEST_FOLDER.search(path):
+        return Role.TEST
+    return Role.SOURCE if is_code(path) and not _ASIDE_FOLDER.search(path) else Role.OTHER
+
+
+def module(path: str) -> tuple[str, ...]:
+    """The name by which a file is imported: `a/b/__init__.py` and `a/b.rs` are both `a`, `b`."""
+    *folders, name = path.split("/")
+    stem = name.rpartition(".")[0] or name
+    return tuple(folders) if folders and stem in ("__init__", "index", "mod") else (*folders, stem)
