@@ -1,0 +1,267 @@
+"""Sandboxes made of Linux namespaces, with the host's own /usr as their system."""
+
+import hashlib
+import os
+import platform
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+from sandbox.backends import cgroups, hostview, layout
+from sandbox.backends.channel import GUEST_ARGUMENTS, Machine
+from sandbox.backends.fleet import ChannelFleet
+from sandbox.backends.folders import SnapshotFolders
+from sandbox.backends.hostview import Bind
+from sandbox.backends.interface import ENV, Fleet, Limits, Spec
+from sandbox.errors import SandboxError
+
+_IN_GROUPS = """
+count=$1; shift; doors=("${@:1:count}"); shift "$count"
+(for door in "${doors[@]}"; do echo 0 >"$door" || exit; done; exec "$@")
+for door in "${doors[@]}"; do rmdir "${door%/*}"; done
+"""
+"""Joins the groups before anything can fork, and removes them even if the host process has been killed."""
+
+_SWITCHES = (
+    ("kernel.apparmor_restrict_unprivileged_userns", "1", "0"),  # Ubuntu from 24.04
+    ("kernel.unprivileged_userns_clone", "0", "1"),
+    ("user.max_user_namespaces", "0", "15000"),
+)
+"""Kernel settings that forbid user namespaces: the name, the value that does, and one that does not."""
+
+
+class BubblewrapBackend:
+    name = "bubblewrap"
+
+    def __init__(self, home: Path) -> None:
+        self._home = home.resolve()
+        self._snapshots = SnapshotFolders(self._home / "bubblewrap")
+        self._bwrap = _program("bwrap", "bubblewrap")
+        self._flags = subprocess.run([self._bwrap, "--help"], capture_output=True, text=True).stdout.split()
+        self._parents = cgroups.usable_parents()
+        self._controllers = {name for parent in self._parents for name in parent.controllers}
+        # Before Linux 5.14, this limit counts all of a user's processes and not just the sandbox's.
+        self._counts_processes = [int(n) for n in re.findall(r"\d+", platform.release())[:2]] >= [5, 14]
+        held = {
+            "memory (limited for each process, not in total)": "memory" in self._controllers,
+            "CPU": "cpu" in self._controllers,
+            "processes": "pids" in self._controllers or self._counts_processes,
+            "disk (limited for each file, not in total)": "--size" in self._flags,
+        }
+        self.unenforced = tuple(limit for limit, holds in held.items() if not holds)
+
+    def check(self) -> None:
+        """Start one sandbox, so that a host that cannot is known at once."""
+        try:
+            with ChannelFleet(self, "check").start(Spec()):
+                pass
+        except SandboxError as error:
+            raise SandboxError(f"{error} {remedy(str(error), Path('/proc/sys'))}".strip()) from None
+
+    def fleet(self, owner: str) -> Fleet:
+        self._snapshots.sweep()  # Processes and groups end with their host process. Only folders are left.
+        return ChannelFleet(self, owner)
+
+    def identity(self, spec: Spec) -> str:
+        """Security updates keep a snapshot working. A new release, C library or interpreter may not."""
+        facts = [platform.machine(), *platform.libc_ver()]
+        with suppress(OSError):
+            facts.append(platform.freedesktop_os_release()["PRETTY_NAME"])
+        python = shutil.which("python3", path=hostview.search_path()) or ""
+        for path in (Path(python), *spec.toolchains):
+            facts.append(str(path.resolve()))
+        for path in spec.toolchains:
+            facts += sorted(program.name for program in path.glob("bin/python3.*"))
+        return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+    def has_snapshot(self, snapshot: str) -> bool:
+        return self._snapshots.files(snapshot).is_dir()
+
+    def remove_snapshots(self, prefix: str) -> None:
+        self._snapshots.remove(prefix)
+
+    @contextmanager
+    def offline(self, owner: str, spec: Spec, snapshot: str | None) -> Iterator[Machine]:
+        binds = [Bind(self._snapshots.files(snapshot), ENV)] if snapshot else []
+        with ExitStack() as stack:
+            with _explained():
+                machine = self._launch(stack, spec, binds, setup=False)
+            yield machine
+
+    @contextmanager
+    def online(self, owner: str, spec: Spec, snapshot: str) -> Iterator[Machine]:
+        with ExitStack() as stack:
+            with _explained():
+                scratch = stack.enter_context(self._snapshots.scratch())
+                binds = [_writable(scratch / Path(target).name, target) for target in layout.BUILD_FOLDERS]
+                binds.append(_writable(scratch / "snapshot" / "env", ENV))
+                machine = self._launch(stack, spec, binds, setup=True)
+            yield machine
+            with _explained():
+                self._snapshots.publish(scratch / "snapshot", snapshot)
+
+    def _launch(self, stack: ExitStack, spec: Spec, binds: list[Bind], *, setup: bool) -> Machine:
+        groups = [stack.enter_context(cgroups.limited(parent, spec.limits)) for parent in self._parents]
+        binds = [*binds, *hostview.toolchain_binds(spec.toolchains, self._home)]
+        binds += [
+            Bind(group.oom_counter, "/sys/fs/cgroup/memory.events")
+            for group in groups
+            if "memory" in group.controllers
+        ]
+        command = ["/bin/bash", "-c", _IN_GROUPS, "agent-fix", str(len(groups))]
+        command += [str(group.door) for group in groups]
+        if os.geteuid() == 0:
+            prefix, binds = self._without_root(binds)
+            command += prefix
+        files = {path: _in_memory(stack, text) for path, text in hostview.etc_files(setup=setup).items()}
+        command += [
+            self._bwrap,
+            *self._isolation(setup=setup),
+            *self._mounts(spec, binds, files, setup=setup),
+        ]
+        command += ["python3", *GUEST_ARGUMENTS]
+        process = _Process(command, list(files.values()), self._rlimits(spec.limits, setup=setup))
+        return stack.enter_context(closing(process))
+
+    def _without_root(self, binds: list[Bind]) -> tuple[list[str], list[Bind]]:
+        """A command prefix that becomes nobody, and the binds as nobody can reach them.
+
+        A user namespace made by root maps its user to root, who owns files such as /proc/sys/kernel/*.
+        But nobody cannot enter /root, so an outer bwrap first mounts each source in a private /tmp.
+        """
+        prefix = [self._bwrap, "--dev-bind", "/", "/", "--tmpfs", "/tmp"]
+        staged = [Bind(Path(f"/tmp/{n}"), bind.target, bind.writable) for n, bind in enumerate(binds)]
+        for bind, stage in zip(binds, staged, strict=True):
+            prefix += ["--bind", str(bind.source), str(stage.source)]
+        prefix += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID", _program("setpriv", "util-linux")]
+        return [*prefix, f"--reuid={layout.NOBODY}", f"--regid={layout.NOBODY}", "--clear-groups"], staged
+
+    def _isolation(self, *, setup: bool) -> list[str]:
+        # No --die-with-parent: it fires when the starting thread ends. The guest exits with the channel.
+        arguments = ["--unshare-all", "--unshare-user", "--as-pid-1", "--cap-drop", "ALL"]
+        arguments += ["--uid", str(hostview.USER_ID), "--gid", str(hostview.USER_ID)]
+        arguments += ["--hostname", "localhost", "--chdir", "/"]
+        if "--disable-userns" in self._flags:
+            arguments.append("--disable-userns")
+        return [*arguments, "--share-net"] if setup else arguments
+
+    def _mounts(self, spec: Spec, binds: list[Bind], files: dict[str, int], *, setup: bool) -> list[str]:
+        arguments = [*hostview.system_arguments(), "--proc", "/proc", "--dev", "/dev", "--dir", ENV]
+        for path, descriptor in files.items():
+            arguments += ["--file", str(descriptor), path]
+        for folder in (masked := hostview.masked(self._home)):
+            arguments += ["--tmpfs", folder]
+        for folder, size in layout.memory_folders(spec.limits, setup=setup).items():
+            arguments += ["--size", str(size)] if "--size" in self._flags else []
+            arguments += ["--tmpfs", folder]
+        for bind in binds:
+            arguments += ["--bind" if bind.writable else "--ro-bind", str(bind.source), bind.target]
+        for folder in (*masked, "/dev", "/"):
+            arguments += ["--remount-ro", folder]
+        return arguments
+
+    def _rlimits(self, limits: Limits, *, setup: bool) -> dict[str, int]:
+        rlimits = layout.rlimits(limits, setup=setup)
+        if "memory" not in self._controllers:
+            rlimits["RLIMIT_DATA"] = (
+                limits.memory
+            )  # Not RLIMIT_AS: many runtimes reserve far more than they use.
+        if "pids" not in self._controllers and self._counts_processes:
+            rlimits["RLIMIT_NPROC"] = limits.processes
+        return rlimits
+
+
+class _Process:
+    """bwrap and the guest, in one process group and without a terminal."""
+
+    def __init__(self, command: list[str], descriptors: list[int], rlimits: Mapping[str, int]) -> None:
+        self.rlimits = rlimits
+        self._lock = threading.Lock()
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            self._process = subprocess.Popen(
+                command,
+                stdin=theirs.fileno(),
+                stdout=theirs.fileno(),
+                stderr=self._errors,
+                pass_fds=descriptors,
+                cwd="/",
+                env={
+                    "PATH": hostview.search_path(),
+                    "SHLVL": "1",
+                },  # At level 0, bash on a socket reads .bashrc.
+                start_new_session=True,
+            )
+
+    def send(self, data: bytes, timeout: float) -> None:
+        self._socket.settimeout(timeout)
+        self._socket.sendall(data)
+
+    def receive(self, size: int, timeout: float) -> bytes:
+        self._socket.settimeout(timeout)
+        return self._socket.recv(size)
+
+    def complaint(self) -> str:
+        return os.pread(self._errors.fileno(), 2000, 0).decode(errors="replace").strip()
+
+    def kill(self) -> None:
+        with self._lock:
+            if self._process.returncode is None:  # Until it is waited for, its id cannot be reused.
+                with suppress(ProcessLookupError):
+                    os.killpg(self._process.pid, signal.SIGKILL)
+                self._process.wait()
+                self._socket.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        self.kill()
+        self._socket.close()
+        self._errors.close()
+
+
+def remedy(complaint: str, sysctl: Path) -> str:
+    """What to do about bwrap's complaint, given the folder of the kernel's settings."""
+    if "bwrap:" not in complaint:
+        return ""
+    for name, forbids, allows in _SWITCHES:
+        with suppress(OSError):
+            if (sysctl / name.replace(".", "/")).read_text().strip() == forbids:
+                return f"This host restricts user namespaces. Run: sudo sysctl -w {name}={allows}"
+    return "Bubblewrap needs user namespaces, which most containers forbid. There, set DOCKER_HOST instead."
+
+
+def _program(name: str, package: str) -> str:
+    if path := shutil.which(name):
+        return path
+    raise SandboxError(
+        f"The sandbox needs {name}, which is not installed. Run: sudo apt-get install {package}"
+    )
+
+
+def _writable(folder: Path, target: str) -> Bind:
+    folder.mkdir(parents=True)
+    if os.geteuid() == 0:
+        os.chown(folder, layout.NOBODY, layout.NOBODY)
+    return Bind(folder, target, writable=True)
+
+
+def _in_memory(stack: ExitStack, text: str) -> int:
+    descriptor = os.memfd_create("etc")
+    stack.callback(os.close, descriptor)
+    os.pwrite(descriptor, text.encode(), 0)
+    return descriptor
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SandboxError(f"The host could not provide for a sandbox: {error}") from error

@@ -1,0 +1,31 @@
+"""Picking the backend, once, at start."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+from sandbox.backends.bubblewrap import BubblewrapBackend
+from sandbox.backends.interface import Backend
+from sandbox.errors import SandboxError
+
+
+def choose_backend(
+    kind: Literal["auto", "docker", "bubblewrap"],
+    *,
+    home: Path,
+    image: str | None = None,
+    setup_network: str | None = None,
+) -> Backend:
+    """`auto` is Docker where an engine answers, else bubblewrap. An engine named and failing is an error."""
+    if kind != "bubblewrap":
+        from sandbox.backends.docker import DockerBackend  # The SDK is slow to import.
+
+        try:
+            return DockerBackend(home, image, setup_network)
+        except SandboxError as error:
+            if kind == "docker" or os.environ.get("DOCKER_HOST") or os.environ.get("DOCKER_CONTEXT"):
+                advice = "Start it, correct DOCKER_HOST, or set AGENT_FIX_SANDBOX=bubblewrap."
+                raise SandboxError(f"{error}\n{advice}") from error
+    backend = BubblewrapBackend(home)
+    backend.check()
+    return backend

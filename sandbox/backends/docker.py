@@ -1,0 +1,314 @@
+"""Sandboxes as containers. The engine may be on another host, so nothing here names a host path."""
+
+import io
+import socket
+import struct
+import tarfile
+import threading
+import time
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import docker
+from docker.errors import APIError, DockerException, ImageNotFound, NotFound
+from docker.types import LogConfig, Mount
+
+from sandbox.backends import layout
+from sandbox.backends.channel import GUEST_ARGUMENTS, Machine
+from sandbox.backends.fleet import ChannelFleet
+from sandbox.backends.interface import ENV, Fleet, Spec
+from sandbox.errors import SandboxError
+
+DEFAULT_IMAGE = "python:3.12-bookworm"
+
+HOME_LABEL = "agent-fix.home"
+"""Keeps installations that share an engine apart."""
+_OWNER, _PROCESS = "agent-fix.owner", "agent-fix.process"
+_SNAPSHOT, _FILES = "agent-fix.snapshot", "agent-fix.files"
+_CPU_PERIOD = 100_000
+_STREAM_HEADER = struct.Struct(">BxxxI")
+
+
+class DockerBackend:
+    """A snapshot is two volumes: one with the files, and an empty one, named for it, that points there.
+
+    Volumes cannot be renamed, but creating the pointer is atomic, and the first build to do so wins.
+    """
+
+    name = "docker"
+
+    def __init__(self, home: Path, image: str | None = None, setup_network: str | None = None) -> None:
+        self._home = str(home.resolve())
+        self._image = image or DEFAULT_IMAGE
+        self._setup_network = setup_network or "bridge"
+        self._process = uuid.uuid4().hex
+        with _engine("be reached"):
+            self._api = docker.from_env(timeout=120, max_pool_size=32).api
+            info = self._api.info()
+        limits = {"memory": "MemoryLimit", "CPU": "CpuCfsQuota", "processes": "PidsLimit"}
+        self.unenforced = tuple(limit for limit, key in limits.items() if not info.get(key, True))
+
+    def fleet(self, owner: str) -> Fleet:
+        with _engine("remove what an earlier process left"):
+            for container in self._api.containers(all=True, filters=self._filter(f"{_OWNER}={owner}")):
+                if container["Labels"][_PROCESS] != self._process:
+                    self._remove_container(container["Id"])
+            for name, labels in self._volumes(f"{_OWNER}={owner}").items():
+                if labels[_PROCESS] != self._process:
+                    self._discard(name, labels.get(_SNAPSHOT))
+        return ChannelFleet(self, owner)
+
+    def identity(self, spec: Spec) -> str:
+        image = spec.image or self._image
+        with _engine(f"get the image {image}"):
+            try:
+                return str(self._api.inspect_image(image)["Id"])
+            except ImageNotFound:
+                for event in self._api.pull(image, stream=True, decode=True):
+                    if "error" in event:
+                        raise DockerException(event["error"]) from None
+                return str(self._api.inspect_image(image)["Id"])
+
+    def has_snapshot(self, snapshot: str) -> bool:
+        with _engine("look for a snapshot"):
+            return self._files(snapshot) is not None
+
+    def remove_snapshots(self, prefix: str) -> None:
+        with _engine("remove snapshots"):
+            for name, labels in self._volumes(_FILES).items():
+                if labels[_SNAPSHOT].startswith(prefix):
+                    self._remove_volume(name)
+                    self._remove_volume(labels[_FILES])
+
+    @contextmanager
+    def offline(self, owner: str, spec: Spec, snapshot: str | None) -> Iterator[Machine]:
+        image = self.identity(spec)
+        with ExitStack() as stack:
+            with _engine("start a sandbox"):
+                mounts = []
+                if snapshot:
+                    if not (files := self._files(snapshot)):
+                        raise SandboxError(f"The snapshot {snapshot} does not exist.")
+                    mounts.append(Mount(ENV, files, read_only=True, no_copy=True))
+                machine = self._launch(stack, owner, image, spec, mounts, setup=False)
+            yield machine
+
+    @contextmanager
+    def online(self, owner: str, spec: Spec, snapshot: str) -> Iterator[Machine]:
+        image = self.identity(spec)
+        with ExitStack() as stack:
+            with _engine("start a sandbox"):
+                volumes = {folder: self._volume(stack, owner) for folder in layout.BUILD_FOLDERS}
+                volumes[ENV] = self._volume(stack, owner, snapshot)
+                mounts = [Mount(folder, volume, no_copy=True) for folder, volume in volumes.items()]
+                self._hand_over(owner, image, mounts)
+                machine = self._launch(stack, owner, image, spec, mounts, setup=True)
+            yield machine
+            with _engine("keep a snapshot"):
+                labels = {HOME_LABEL: self._home, _SNAPSHOT: snapshot, _FILES: volumes[ENV]}
+                if self._files(snapshot) is None:
+                    self._api.create_volume(self._pointer(snapshot), labels=labels)
+
+    def _launch(
+        self, stack: ExitStack, owner: str, image: str, spec: Spec, mounts: list[Mount], *, setup: bool
+    ) -> Machine:
+        network = self._setup_network if setup else "none"
+        container = self._api.create_container(
+            image,
+            list(GUEST_ARGUMENTS),
+            entrypoint=["python3"],
+            user=f"{layout.NOBODY}:{layout.NOBODY}",
+            hostname=None if setup else "localhost",
+            working_dir="/",
+            stdin_open=True,  # The engine closes it when we disconnect, and then the guest exits.
+            labels=self._labels(owner),
+            healthcheck={"test": ["NONE"]},
+            use_config_proxy=False,  # It would copy proxy passwords into the container's settings.
+            host_config=self._api.create_host_config(
+                network_mode=network, mounts=mounts, **_confinement(spec, mounts, setup=setup)
+            ),
+        )["Id"]
+        stack.callback(self._quietly_remove, container)
+        streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
+        attached = self._api.attach_socket(container, streams)
+        machine = stack.enter_context(
+            closing(_Attachment(attached, layout.rlimits(spec.limits, setup=setup)))
+        )
+        try:
+            self._api.start(container)
+        except APIError as error:
+            if "python3" not in str(error.explanation):
+                raise
+            needs = ", ".join(layout.TOOLS)
+            name = spec.image or self._image
+            raise SandboxError(
+                f"The image {name} has no python3 on its PATH. It must provide {needs}."
+            ) from None
+        return machine
+
+    def _volume(self, stack: ExitStack, owner: str, snapshot: str | None = None) -> str:
+        name = f"agent-fix-{uuid.uuid4().hex}"
+        self._api.create_volume(
+            name, labels=self._labels(owner) | ({_SNAPSHOT: snapshot} if snapshot else {})
+        )
+        stack.callback(self._discard, name, snapshot)
+        return name
+
+    def _hand_over(self, owner: str, image: str, mounts: list[Mount]) -> None:
+        """New volumes belong to root. Copying folders over them changes that, with nothing run as root."""
+        archive = io.BytesIO()
+        with tarfile.open(fileobj=archive, mode="w") as tar:
+            for mount in mounts:
+                folder = tarfile.TarInfo(mount["Target"].lstrip("/"))
+                folder.type, folder.mode = tarfile.DIRTYPE, 0o755
+                folder.uid = folder.gid = layout.NOBODY
+                tar.addfile(folder)
+        config = self._api.create_host_config(mounts=mounts, network_mode="none")
+        never_started = self._api.create_container(
+            image, ["true"], labels=self._labels(owner), host_config=config, use_config_proxy=False
+        )["Id"]
+        try:
+            self._api.put_archive(never_started, "/", archive.getvalue())
+        finally:
+            self._remove_container(never_started)
+
+    def _pointer(self, snapshot: str) -> str:
+        home = uuid.uuid5(uuid.NAMESPACE_URL, self._home).hex[:12]
+        return f"agent-fix-{home}-{layout.checked_name(snapshot)}"
+
+    def _files(self, snapshot: str) -> str | None:
+        """The volume that holds a snapshot's files."""
+        try:
+            files = str(self._api.inspect_volume(self._pointer(snapshot))["Labels"][_FILES])
+        except NotFound:
+            return None
+        try:
+            self._api.inspect_volume(files)
+        except NotFound:  # Someone pruned it.
+            self._remove_volume(self._pointer(snapshot))
+            return None
+        return files
+
+    def _discard(self, volume: str, snapshot: str | None) -> None:
+        """Remove a build's volume, unless it became the snapshot."""
+        with suppress(DockerException, OSError):
+            if snapshot is None or self._files(snapshot) != volume:
+                self._remove_volume(volume)
+
+    def _remove_volume(self, name: str) -> None:
+        try:
+            self._api.remove_volume(name)
+        except APIError as error:
+            if error.status_code not in (404, 409):  # Gone already, or still in use.
+                raise
+
+    def _remove_container(self, container: str) -> None:
+        try:
+            self._api.remove_container(container, v=True, force=True)
+        except APIError as error:
+            if error.status_code not in (404, 409):  # Gone already, or on its way.
+                raise
+            with suppress(NotFound):
+                self._api.wait(container, timeout=60, condition="removed")
+
+    def _quietly_remove(self, container: str) -> None:
+        """A failing engine must not hide why the block ended. The container removes itself anyway."""
+        with suppress(DockerException, OSError):
+            self._remove_container(container)
+
+    def _labels(self, owner: str) -> dict[str, str]:
+        return {HOME_LABEL: self._home, _OWNER: owner, _PROCESS: self._process}
+
+    def _filter(self, label: str) -> dict[str, Any]:
+        return {"label": [f"{HOME_LABEL}={self._home}", label]}
+
+    def _volumes(self, label: str) -> dict[str, dict[str, str]]:
+        found = self._api.volumes(filters=self._filter(label))["Volumes"] or []
+        return {volume["Name"]: volume["Labels"] for volume in found}
+
+
+def _confinement(spec: Spec, mounts: list[Mount], *, setup: bool) -> dict[str, Any]:
+    limits = spec.limits
+    sizes = layout.memory_folders(limits, setup=setup)
+    shared_memory = sizes.pop(layout.SHARED_MEMORY)
+    owned = f"exec,mode=755,uid={layout.NOBODY},gid={layout.NOBODY}"
+    tmpfs = {folder: f"{owned},size={size}" for folder, size in sizes.items()}
+    return {
+        "tmpfs": tmpfs if mounts else tmpfs | {ENV: "ro"},
+        "shm_size": shared_memory,
+        "read_only": True,
+        "cap_drop": ["ALL"],
+        "security_opt": ["no-new-privileges"],
+        "ipc_mode": "private",
+        "mem_limit": limits.memory,
+        "memswap_limit": limits.memory,
+        "cpu_period": _CPU_PERIOD,
+        "cpu_quota": max(int(limits.cpus * _CPU_PERIOD), 1000),
+        "pids_limit": limits.processes,
+        "auto_remove": True,
+        "log_config": LogConfig(type="none"),  # Otherwise the engine keeps a copy of the whole channel.
+    }
+
+
+class _Attachment:
+    """A container's standard streams. The engine sends output and errors down one socket, in frames."""
+
+    def __init__(self, attached: Any, rlimits: Mapping[str, int]) -> None:
+        self.rlimits = rlimits
+        self._attached = attached
+        self._socket: socket.socket = getattr(attached, "_sock", attached)  # Wrapped, except over TLS.
+        self._lock = threading.Lock()
+        self._output_left = 0
+        self._errors = b""
+
+    def send(self, data: bytes, timeout: float) -> None:
+        self._socket.settimeout(timeout)
+        self._socket.sendall(data)
+
+    def receive(self, size: int, timeout: float) -> bytes:
+        deadline = time.monotonic() + timeout
+        while not self._output_left:
+            stream, length = _STREAM_HEADER.unpack(self._take(_STREAM_HEADER.size, deadline))
+            if stream == 1:
+                self._output_left = length
+            else:
+                self._errors = (self._errors + self._take(length, deadline))[-2000:]
+        data = self._take(min(size, self._output_left), deadline)
+        self._output_left -= len(data)
+        return data
+
+    def complaint(self) -> str:
+        return self._errors.decode(errors="replace").strip()
+
+    def kill(self) -> None:
+        """The guest exits when we hang up. Should it not, the container is removed by force afterwards."""
+        with self._lock, suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        with self._lock:
+            self._attached._response.close()
+            self._socket.close()
+
+    def _take(self, size: int, deadline: float) -> bytes:
+        data = b""
+        while len(data) < size:
+            if (left := deadline - time.monotonic()) <= 0:
+                raise TimeoutError
+            self._socket.settimeout(left)
+            if not (part := self._socket.recv(size - len(data))):
+                raise ConnectionError
+            data += part
+        return data
+
+
+@contextmanager
+def _engine(action: str) -> Iterator[None]:
+    try:
+        yield
+    except (DockerException, OSError) as error:  # The SDK lets connection errors through, as OSError.
+        reason = error.explanation if isinstance(error, APIError) else error
+        raise SandboxError(f"The Docker engine could not {action}: {reason}") from error
