@@ -34,6 +34,8 @@ class Spec:
     """Docker only. None is the operator's default image."""
     toolchains: tuple[Path, ...] = ()
     """Bubblewrap only. Host folders outside /usr, such as an interpreter's, shown read-only in place."""
+    fallback_image: str | None = None
+    """Docker only. Used where neither `image` nor the operator names one."""
 
 
 @dataclass(frozen=True)

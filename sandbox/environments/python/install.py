@@ -1,0 +1,185 @@
+"""Carrying out a plan with uv, in the set-up sandbox."""
+
+import itertools
+import posixpath
+import shlex
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from uv import find_uv_bin
+
+from sandbox.backends.interface import ENV, REPO, Result
+from sandbox.config import CONFIG_PATH
+from sandbox.environments.python import generated
+from sandbox.environments.python.building import BUILD_TOOLS, EDITABLE_SINCE
+from sandbox.environments.python.interpreters import Interpreter
+from sandbox.environments.python.plan import Plan
+from sandbox.environments.python.versions import released
+from sandbox.environments.recipe import Setup, advice
+
+VENV = f"{ENV}/venv"
+_BUILD_PACKAGES = f"{ENV}/build"
+_TOOLS = "/tmp/agent-fix/tools"
+# The project's own uv settings may insist on another version of uv.
+_UV = f"{_TOOLS}/bin/uv --no-config"
+# Until then every new environment held setuptools, and projects imported pkg_resources unasked.
+_SETUPTOOLS_ASSUMED_UNTIL = date(2023, 10, 1)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    editable: bool
+    locked: bool
+    dated: bool
+
+
+class Installer:
+    def __init__(self, setup: Setup, plan: Plan, interpreter: Interpreter) -> None:
+        self._setup = setup
+        self._plan = plan
+        self._interpreter = interpreter
+        # Packages that are older than the interpreter seldom run on it.
+        self._cutoff = max(plan.cutoff, released(interpreter.minor))
+
+    def create(self) -> dict[str, str]:
+        """Make the empty environment, and return the variables that activate it."""
+        setup, python = self._setup, shlex.quote(str(self._interpreter.executable))
+        problem = f"Python {self._interpreter.version} could not make an environment. " + advice(
+            'python = "3.11"  # another version', 'image = "python:3.11"  # on Docker'
+        )
+        setup.sandbox.write(f"{_TOOLS}/bin/uv", Path(find_uv_bin()).read_bytes())
+        if not setup.attempt(f"chmod +x {_TOOLS}/bin/uv && {_UV} --version").ok:
+            # The engine's machine can be of another kind than this one.
+            setup.run(f"rm -r {_TOOLS} && {python} -m venv {_TOOLS} && {_TOOLS}/bin/pip install uv", problem)
+        path = setup.run('printf %s "$PATH"', problem)
+        setup.variables = {
+            "VIRTUAL_ENV": VENV,
+            "PATH": f"{VENV}/bin:{path}:{_TOOLS}/bin",
+            "UV_PROJECT_ENVIRONMENT": VENV,
+            "UV_PYTHON": f"{VENV}/bin/python",
+            "UV_PYTHON_DOWNLOADS": "never",
+            "UV_LINK_MODE": "copy",
+            "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+        }
+        shared = "--system-site-packages" if self._plan.own_image else ""
+        setup.run(f"{_UV} venv --no-project --python {python} {shared} {VENV}", problem)
+        generated.add_script(setup.sandbox)
+        return {"VIRTUAL_ENV": VENV, "PATH": f"{VENV}/bin:{path}"}
+
+    def install(self) -> str:
+        """Install the project and what its tests need, and say how."""
+        plan, setup = self._plan, self._setup
+        if plan.build.pyproject and plan.commands is None:
+            setup.sandbox.write("pyproject.toml", plan.build.pyproject.encode())
+        if plan.tag and not setup.attempt(plan.tag.command()).ok:
+            setup.variables |= plan.tag.variables()
+        how = self._detected() if plan.commands is None else self._configured(plan.commands)
+        roots = (posixpath.normpath(f"{REPO}/{root}") for root in plan.roots)
+        setup.run(generated.script("link", *roots), "Set-up left the environment without a working Python.")
+        return how
+
+    def packages(self) -> list[str]:
+        listing = self._setup.run(f"{_UV} pip list --format freeze -q", "The environment cannot be listed.")
+        return listing.splitlines()
+
+    def allow_rebuilding(self) -> None:
+        """Keep the build's tools, so that a tree can compile its own extensions offline."""
+        build, tag = self._plan.build, self._plan.tag
+        command = (
+            f"{_UV} pip install --compile-bytecode --target {_BUILD_PACKAGES} {shlex.join(build.requires)}"
+        )
+        problem = "The tools that compile the project's extensions could not be installed."
+        self._setup.run(f"{command} {self._dates()} || {command}", problem)
+        variables = {"PYTHONPATH": _BUILD_PACKAGES, **(tag.variables() if tag else {})}
+        lines = [
+            shlex.join(["export", *(f"{name}={value}" for name, value in variables.items())]),
+            f'cd {REPO} && export PATH="$PATH:{_BUILD_PACKAGES}/bin"',
+            shlex.join(["python", generated.SCRIPT, "rebuild", build.backend, *build.backend_path]),
+        ]
+        self._setup.sandbox.write(generated.REBUILD, "\n".join(lines).encode())
+
+    def _configured(self, commands: list[str]) -> str:
+        setup = self._setup
+        setup.run(f"{_UV} pip install pip", "pip could not be installed. Is the package index reachable?")
+        for command in commands:
+            setup.run(command, f"`{command}`, from `setup` in {CONFIG_PATH}, failed.")
+        setup.run(
+            f"python -I -c 'import pytest' || {_UV} pip install pytest", "pytest could not be installed."
+        )
+        # Some packages ship files that do not compile.
+        setup.attempt(f"python -I -m compileall -qq -j 2 {VENV}/lib")
+        return "installed by the configured `setup`"
+
+    def _detected(self) -> str:
+        plan = self._plan
+        # Many applications name themselves in pyproject.toml, yet cannot be built as a package.
+        modes = [True] if plan.project.installable else []
+        if not (plan.project.installable and plan.project.computed):
+            modes.append(False)
+        failures: list[Result] = []
+        for choices in itertools.product(
+            modes, [True, False] if plan.constraints else [False], [True, False]
+        ):
+            attempt = Attempt(*choices)
+            if failures:
+                self._setup.progress("Installing failed; trying again with fewer restrictions")
+            result = self._setup.attempt(self._command(attempt))
+            if result.ok:
+                return self._describe(attempt)
+            failures.append(result)
+        raise self._setup.failure(
+            f"The dependencies could not be installed on Python {self._interpreter.version}. "
+            + advice(
+                f'python = "3.{self._interpreter.minor}"  # or the version that the project is tested on',
+                "setup = [\"pip install -e '.[test]'\"]  # the commands that install it for testing",
+                f'image = "python:3.{self._interpreter.minor}"  # on Docker: one with its system packages',
+            ),
+            failures[-1],
+        )
+
+    def _command(self, attempt: Attempt) -> str:
+        plan, project = self._plan, self._plan.project
+        extras = sorted({extra for need in plan.needs for extra in need.extras})
+        lines = [line for need in plan.needs for line in need.lines]
+        if attempt.editable:
+            lines.append(f"-e .[{','.join(extras)}]" if extras else "-e .")
+        else:
+            lines = project.unpackaged(lines, extras)
+        lines += [f"-e {shlex.quote(f'./{member}')}" for member in project.members]
+        if self._cutoff < _SETUPTOOLS_ASSUMED_UNTIL and project.name != "setuptools":
+            lines.append("setuptools")
+        options = [self._dates()] if attempt.dated else []
+        for option, listed in (
+            ("constraints", plan.constraints if attempt.locked else []),
+            ("overrides", plan.overrides),
+        ):
+            if listed:
+                self._setup.sandbox.write(f"{_TOOLS}/{option}.txt", "\n".join(listed).encode())
+                options.append(f"--{option} {_TOOLS}/{option}.txt")
+        # Read from standard input, the lines' paths are relative to the repository.
+        self._setup.sandbox.write(
+            f"{_TOOLS}/needs.txt", "\n".join(dict.fromkeys(lines)).encode(errors="replace")
+        )
+        return f"{_UV} pip install --compile-bytecode {' '.join(options)} -r - <{_TOOLS}/needs.txt"
+
+    def _dates(self) -> str:
+        options = [f"--exclude-newer {self._cutoff}T00:00:00Z"]
+        if self._cutoff < EDITABLE_SINCE:
+            options += [f"--exclude-newer-package {tool}={EDITABLE_SINCE}T00:00:00Z" for tool in BUILD_TOOLS]
+        return " ".join(options)
+
+    def _describe(self, attempt: Attempt) -> str:
+        plan = self._plan
+        labels = list(dict.fromkeys(need.label for need in plan.needs if need.label)) or ["pytest"]
+        listed = " and ".join(filter(None, (", ".join(labels[:-1]), labels[-1])))
+        parts = [f"{'installed' if attempt.editable else 'run from source'} with {listed}"]
+        if plan.project.installable and not attempt.editable:
+            parts.append("since the project itself did not build")
+        if plan.constraints:
+            parts.append(
+                f"locked by {plan.lock}" if attempt.locked else f"ignoring {plan.lock}, which did not install"
+            )
+        if not attempt.locked:
+            parts.append(f"resolved as of {self._cutoff}" if attempt.dated else "at the newest versions")
+        return ", ".join(parts)
