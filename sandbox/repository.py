@@ -138,6 +138,10 @@ class Repository:
         """The patch that `apply` needs to turn one tree into the other."""
         return self.git("diff-tree", "-r", "--patch", "--binary", "--find-renames", old, new)
 
+    def readable_diff(self, old: str, new: str) -> str:
+        """A diff to show, not to apply: binary files are only named."""
+        return self.git("diff-tree", "-r", "--patch", "--find-renames", old, new).decode(errors="replace")
+
     def apply(self, tree: str, patch: bytes) -> str:
         """The tree that results from a patch."""
         if not patch.strip():
