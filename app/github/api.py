@@ -1,0 +1,90 @@
+"""Requests about one repository, with tokens and retries taken care of."""
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import count
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from app.github.credentials import Credentials, Purpose, Scope
+from app.github.errors import GitHubError, GoneError
+from app.github.transport import Pause, retry, send
+
+T = TypeVar("T")
+Item = TypeVar("Item", bound=BaseModel)
+Body = Mapping[str, object]
+_PAGE = 100
+
+
+class Api:
+    """Paths are relative to the repository. It is addressed by id, so a rename causes no redirect."""
+
+    def __init__(self, credentials: Credentials, installation_id: int, repo_id: int, pause: Pause) -> None:
+        self.repo_id = repo_id
+        self.pause = pause
+        self._credentials = credentials
+        self._installation_id = installation_id
+
+    def login(self) -> str:
+        return retry(self.pause, self._credentials.login)
+
+    def get(self, path: str, shape: type[T], **query: str | int) -> T:
+        return retry(self.pause, lambda: self._send("GET", path, shape, query=query))
+
+    def find(self, path: str, shape: type[T]) -> T | None:
+        try:
+            return self.get(path, shape)
+        except GoneError:
+            return None
+
+    def each(self, path: str, shape: type[Item], **query: str) -> Iterator[Item]:
+        for number in count(1):
+            page = self.get(path, list[shape], per_page=_PAGE, page=number, **query)  # type: ignore[valid-type]
+            yield from page
+            if len(page) < _PAGE:
+                return
+
+    def write(self, method: str, path: str, shape: type[T], body: Body | None = None) -> T:
+        """A write that does no harm if it happens twice."""
+        return retry(self.pause, lambda: self._send(method, path, shape, body))
+
+    def create(self, path: str, shape: type[T], body: Body, look: Callable[[], T | None]) -> T:
+        """A write that must happen once. A failed attempt may have worked, so `look` precedes the next."""
+        attempts = count()
+
+        def attempt() -> T:
+            found = look() if next(attempts) else None
+            return self._send("POST", path, shape, body) if found is None else found
+
+        try:
+            return retry(self.pause, attempt)
+        except GitHubError as error:
+            # "Already exists": an earlier attempt landed after we looked.
+            if error.status == 422 and (found := look()) is not None:
+                return found
+            raise
+
+    def with_token(self, purpose: Purpose, use: Callable[[str], T]) -> T:
+        """Use a token, and a new one if GitHub has revoked it."""
+        scope = Scope(self._installation_id, self.repo_id, purpose)
+        token = self._credentials.token(scope)
+        try:
+            return use(token)
+        except GitHubError as error:
+            if error.status != 401:
+                raise
+        self._credentials.forget(scope)
+        return use(self._credentials.token(scope))
+
+    def _send(
+        self,
+        method: str,
+        path: str,
+        shape: type[T],
+        body: Body | None = None,
+        query: Mapping[str, str | int] | None = None,
+    ) -> T:
+        url = f"/repositories/{self.repo_id}{path}"
+        return self.with_token(
+            "api", lambda token: send(self._credentials.client(token), method, url, shape, body, query)
+        )

@@ -1,0 +1,141 @@
+"""A cached bare copy of a repository's branches and tags."""
+
+import base64
+import fcntl
+import os
+import re
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from app.github.client import GitHubRepository
+from app.github.credentials import is_loopback
+from app.github.errors import GitHubError, UnavailableError
+from app.github.transport import Pause, retry
+from sandbox.git import environment, git
+from sandbox.text import clip
+
+TIMEOUT = 1800.0
+_POLL = 0.1
+_FETCH = ("fetch", "--quiet", "--prune", "--no-write-fetch-head", "--update-shallow")
+_REFSPECS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+_SETTINGS = {
+    # A running job may borrow a commit that a force-push has since orphaned: repack, but drop nothing.
+    "gc.pruneExpire": "never",
+    "gc.cruftPacks": "true",
+    # Housekeeping must end before the lock is released.
+    "gc.autoDetach": "false",
+    "maintenance.autoDetach": "false",
+    "http.followRedirects": "false",
+    # Ends a stalled fetch, even one whose parent was killed.
+    "http.lowSpeedLimit": "1",
+    "http.lowSpeedTime": "120",
+}
+_UNAUTHORISED = re.compile("could not read Username|Authentication failed|error: 401")
+_REFUSED = re.compile("error: 40[34]|No space left|quota exceeded|certificate")
+_INTERRUPTED = re.compile("unable to access|RPC failed|early EOF|disconnect|hung up|expected flush")
+
+
+def sync_mirror(github: GitHubRepository, folder: Path) -> None:
+    """Create the mirror or bring it up to date. Jobs may go on reading it meanwhile."""
+    api, folder = github.api, folder.absolute()
+    folder.mkdir(parents=True, exist_ok=True)
+
+    def attempt() -> None:
+        info = github.info()  # Each time, since a rename changes the URL.
+        with _locked(folder, api.pause) as lock:
+            _clear_leftovers(folder)
+            git(folder, "init", "--quiet", "--bare", "--template=")
+            api.with_token("fetch", lambda token: _fetch(folder, info.clone_url, token, lock, api.pause))
+            git(folder, "--git-dir=.", "symbolic-ref", "HEAD", f"refs/heads/{info.default_branch}")
+
+    retry(api.pause, attempt)
+
+
+@contextmanager
+def _locked(folder: Path, pause: Pause) -> Iterator[int]:
+    """The kernel frees this lock when its last holder dies, however that happens."""
+    deadline = time.monotonic() + 2 * TIMEOUT
+    with (folder / "sync-lock").open("a") as file:
+        while True:
+            with suppress(BlockingIOError):
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            if time.monotonic() > deadline:
+                raise GitHubError("Another fetch of this repository has not ended.", transient=True)
+            pause(_POLL)
+        yield file.fileno()
+
+
+def _clear_leftovers(folder: Path) -> None:
+    """No other git is writing, so these belong to one that was killed."""
+    for pattern in ("**/*.lock", "packed-refs.new", "objects/pack/tmp_*", "objects/pack/*.keep"):
+        for path in list(folder.glob(pattern)):
+            path.unlink()
+
+
+def _fetch(folder: Path, url: str, token: str, lock: int, pause: Pause) -> None:
+    command = ["git", f"--git-dir={folder}", *_FETCH, "--", url, *_REFSPECS]
+    with tempfile.TemporaryFile() as output:
+        # Git inherits the lock: if we are killed and it lives on, nobody takes its files for leftovers.
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            env=_environment(url, token),
+            pass_fds=[lock],
+            start_new_session=True,
+        )
+        try:
+            _wait(process, pause)
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+                process.wait()
+        if process.returncode:
+            output.seek(0)
+            raise _failure(output.read().decode(errors="replace").strip(), killed=process.returncode < 0)
+
+
+def _wait(process: subprocess.Popen[bytes], pause: Pause) -> None:
+    deadline = time.monotonic() + TIMEOUT
+    while time.monotonic() < deadline:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_POLL)
+            return
+        pause(0)  # The caller's chance to cancel.
+    raise GitHubError(f"Fetching the repository did not finish in {TIMEOUT:g} s.", transient=True)
+
+
+def _environment(url: str, token: str) -> dict[str, str]:
+    """Settings travel in variables, so the token is neither in a command line nor on disk."""
+    secret = base64.b64encode(f"x-access-token:{token}".encode()).decode()
+    settings = _SETTINGS | {"http.extraHeader": f"Authorization: Basic {secret}"}
+    if is_loopback(url):
+        settings["http.proxy"] = ""
+    if bundle := os.environ.get("SSL_CERT_FILE"):
+        settings["http.sslCAInfo"] = bundle
+    variables = {
+        "GIT_ALLOW_PROTOCOL": "http:https",
+        "GIT_ASKPASS": "",
+        "GIT_CONFIG_COUNT": str(len(settings)),
+    }
+    for index, (key, value) in enumerate(settings.items()):
+        variables |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    return environment(variables)
+
+
+def _failure(complaint: str, *, killed: bool) -> GitHubError:
+    message = f"The repository could not be fetched: {clip(complaint, 1000) or 'git was killed.'}"
+    if _UNAUTHORISED.search(complaint):
+        return GitHubError(message, 401)
+    if "error: 429" in complaint:
+        return UnavailableError(message, 429, backoff=60)
+    if killed or (_INTERRUPTED.search(complaint) and not _REFUSED.search(complaint)):
+        return UnavailableError(message)
+    return GitHubError(message)

@@ -1,0 +1,50 @@
+"""What we need to know of GitHub's objects. Its own schemas are large, and strict about unused fields."""
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class RepoInfo(Record):
+    full_name: str
+    default_branch: str
+    html_url: str
+    clone_url: str
+
+
+class IssueState(Record):
+    open: bool
+    labelled: bool
+
+
+class PullRequest(Record):
+    number: int
+    url: str
+    """Its page, for people."""
+
+
+class _Repo(Record):
+    id: int
+
+
+class _Head(Record):
+    ref: str
+    repo: _Repo | None
+    """None once a fork has been deleted."""
+
+
+class Pull(Record):
+    """A pull request as GitHub lists it."""
+
+    number: int
+    html_url: str
+    head: _Head
+
+    def comes_from(self, repo_id: int) -> bool:
+        """Anyone can give a fork's branch one of our names."""
+        return self.head.repo is not None and self.head.repo.id == repo_id
+
+    def summary(self) -> PullRequest:
+        return PullRequest(number=self.number, url=self.html_url)
