@@ -1,0 +1,186 @@
+"""A repository on the GitHub stand-in, and what people do to it."""
+
+import json
+import os
+import shutil
+import time
+import urllib.error
+import urllib.request
+import uuid
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+from app.standins.github_auth import INSTALLATION_ID, timestamp
+from sandbox.git import git
+from sandbox.repository import Repository
+from webhooks.events import LABEL
+from webhooks.signature import sign
+
+
+@dataclass(frozen=True)
+class Delivery:
+    headers: dict[str, str]
+    body: bytes
+
+    def send(self, webhook_url: str) -> int:
+        """Post it, and return the status. Sending it again is a redelivery."""
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        try:
+            with direct.open(
+                urllib.request.Request(webhook_url, self.body, self.headers), timeout=30
+            ) as reply:
+                return int(reply.status)
+        except urllib.error.HTTPError as error:
+            with error:
+                return error.code
+
+
+@dataclass
+class Comment:
+    id: int
+    author: str
+    history: list[str]
+    """Every text it has had, the present one last."""
+
+    @property
+    def body(self) -> str:
+        return self.history[-1]
+
+
+@dataclass
+class HostedIssue:
+    number: int
+    title: str
+    body: str
+    state: str = "open"
+    labels: list[str] = field(default_factory=list)
+    comments: list[Comment] = field(default_factory=list)
+    updated: int = 0
+
+    def touch(self) -> None:
+        """People take a second or more between actions, however fast a test is."""
+        self.updated = max(int(time.time()), self.updated + 1)
+
+    def payload(self) -> dict[str, object]:
+        return {
+            "number": self.number,
+            "title": self.title,
+            "body": self.body or None,
+            "state": self.state,
+            "labels": [{"name": name} for name in self.labels],
+            "updated_at": timestamp(self.updated),
+        }
+
+
+@dataclass
+class HostedPull:
+    number: int
+    title: str
+    body: str
+    head: str
+    base: str
+    head_repo_id: int | None
+    commit_ids: list[str]
+    draft: bool = False
+    state: str = "open"
+
+    @property
+    def commits(self) -> int:
+        return len(self.commit_ids)
+
+
+class HostedRepo:
+    def __init__(
+        self, id: int, full_name: str, path: Path, default_branch: str, host: str, secret: str
+    ) -> None:
+        self.id = id
+        self.installation_id = INSTALLATION_ID
+        self.full_name = full_name
+        self.path = path
+        self.default_branch = default_branch
+        self.permissions = {"maintainer": "write"}
+        """Roles by login: admin, maintain, write, triage or read."""
+        self.supports_drafts = True
+        self.issues: dict[int, HostedIssue] = {}
+        self.pull_requests: list[HostedPull] = []
+        self.numbers = count(1)
+        self._comment_ids = count(id * 1_000_000)
+        self._host = host
+        self._secret = secret
+
+    @property
+    def html_url(self) -> str:
+        return f"{self._host}/{self.full_name}"
+
+    def fill(self, source: Path, base: str) -> None:
+        """Borrow the source's objects without copying them, and name only `base` and the tags behind it."""
+        self.path.mkdir(parents=True)
+        with Repository.borrow(source) as borrowed:
+            commit = borrowed.commit(base)
+            shutil.copytree(borrowed.folder, self.path, dirs_exist_ok=True)
+        tags = git(self.path, "for-each-ref", f"--merged={commit}", "--format=%(objectname) %(refname)")
+        (self.path / "packed-refs").write_bytes(tags)
+        git(self.path, "update-ref", f"refs/heads/{self.default_branch}", commit)
+        git(self.path, "symbolic-ref", "HEAD", f"refs/heads/{self.default_branch}")
+
+    def branches(self) -> dict[str, str]:
+        """The commit of each branch, by name."""
+        listing = git(self.path, "for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads")
+        return dict(line.split(" ") for line in os.fsdecode(listing).splitlines())
+
+    def open_issue(self, title: str, body: str) -> int:
+        issue = HostedIssue(next(self.numbers), title, body, updated=int(time.time()) - 1)
+        self.issues[issue.number] = issue
+        return issue.number
+
+    def comments(self, number: int) -> list[Comment]:
+        return list(self.issues[number].comments)
+
+    def add_comment(self, number: int, author: str, body: str) -> Comment:
+        comment = Comment(next(self._comment_ids), author, [body])
+        self.issues[number].comments.append(comment)
+        return comment
+
+    def opened(self, number: int, sender: str = "maintainer") -> Delivery:
+        """The issue as it stands. After `label`, this is the twin that an issue opened with labels sends."""
+        return self._delivery("opened", number, sender)
+
+    def label(self, number: int, sender: str = "maintainer", name: str = LABEL) -> Delivery:
+        issue = self.issues[number]
+        issue.labels = [*(other for other in issue.labels if other.lower() != name.lower()), name]
+        issue.touch()
+        return self._delivery("labeled", number, sender, label={"name": name})
+
+    def unlabel(self, number: int, sender: str = "maintainer", name: str = LABEL) -> Delivery:
+        issue = self.issues[number]
+        issue.labels = [other for other in issue.labels if other.lower() != name.lower()]
+        issue.touch()
+        return self._delivery("unlabeled", number, sender, label={"name": name})
+
+    def close(self, number: int, sender: str = "maintainer") -> Delivery:
+        self.issues[number].state = "closed"
+        self.issues[number].touch()
+        return self._delivery("closed", number, sender)
+
+    def _delivery(self, action: str, number: int, sender: str, **more: object) -> Delivery:
+        payload = {
+            "action": action,
+            "issue": self.issues[number].payload(),
+            "repository": {"id": self.id, "full_name": self.full_name},
+            "installation": {"id": self.installation_id},
+            "sender": user(sender),
+            **more,
+        }
+        body = json.dumps(payload).encode()
+        headers = {
+            "Content-Type": "application/json",
+            "X-GitHub-Event": "issues",
+            "X-GitHub-Delivery": str(uuid.uuid4()),
+            "X-Hub-Signature-256": sign(self._secret, body),
+        }
+        return Delivery(headers, body)
+
+
+def user(login: str) -> dict[str, str]:
+    return {"login": login, "type": "Bot" if login.endswith("[bot]") else "User"}
