@@ -42,7 +42,7 @@ class DockerBackend:
 
     def __init__(self, home: Path, image: str | None = None, setup_network: str | None = None) -> None:
         self._home = str(home.resolve())
-        self._image = image or DEFAULT_IMAGE
+        self._image = image
         self._setup_network = setup_network or "bridge"
         self._process = uuid.uuid4().hex
         with _engine("be reached"):
@@ -62,7 +62,7 @@ class DockerBackend:
         return ChannelFleet(self, owner)
 
     def identity(self, spec: Spec) -> str:
-        image = spec.image or self._image
+        image = self._image_for(spec)
         with _engine(f"get the image {image}"):
             try:
                 return str(self._api.inspect_image(image)["Id"])
@@ -143,7 +143,7 @@ class DockerBackend:
             if "python3" not in str(error.explanation):
                 raise
             needs = ", ".join(layout.TOOLS)
-            name = spec.image or self._image
+            name = self._image_for(spec)
             raise SandboxError(
                 f"The image {name} has no python3 on its PATH. It must provide {needs}."
             ) from None
@@ -174,6 +174,9 @@ class DockerBackend:
             self._api.put_archive(never_started, "/", archive.getvalue())
         finally:
             self._remove_container(never_started)
+
+    def _image_for(self, spec: Spec) -> str:
+        return spec.image or self._image or spec.fallback_image or DEFAULT_IMAGE
 
     def _pointer(self, snapshot: str) -> str:
         home = uuid.uuid5(uuid.NAMESPACE_URL, self._home).hex[:12]
