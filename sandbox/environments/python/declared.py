@@ -1,5 +1,6 @@
 """The files and settings in which a Python repository declares its dependencies."""
 
+import itertools
 import posixpath
 from typing import Any
 
@@ -41,6 +42,10 @@ def dependency_files(files: Files) -> set[str]:
     dynamic = table(files.toml("pyproject.toml"), "tool", "setuptools", "dynamic")
     pointers = [dynamic.get("dependencies"), *table(dynamic, "optional-dependencies").values()]
     listed = [path for pointer in pointers for path in strings(pointer, "file")]
+    for line in itertools.chain(*_ini(files.ini("setup.cfg")).values()):
+        listed += line.removeprefix("file:").replace(",", " ").split() if line.startswith("file:") else []
+    read = SetupPy(files.text("setup.py")).strings_behind(_SETUP_ARGUMENTS)
+    listed += [path for path in read if path.endswith((".txt", ".in"))]
     listed += filter(requirements.is_requirements_file, found)
     lines = [*(f"-r {path}" for path in listed), *read_tox(files).lines]
     return found | set(requirements.included(files, lines))

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 _MAX_STEPS = 10_000
+_MUTATORS = ("append", "extend", "update", "insert", "remove", "add")
 
 
 class SetupPy:
@@ -36,6 +37,16 @@ class SetupPy:
         """The code that these arguments are computed from, without comments or layout."""
         if not self._nodes:
             return [self._source] if any(argument in self._source for argument in arguments) else []
+        return sorted(ast.dump(node) for node in self._behind(arguments))
+
+    def strings_behind(self, arguments: Collection[str]) -> list[str]:
+        """The strings in that code, among them the names of any files that it reads."""
+        nodes = (inner for node in self._behind(arguments) for inner in ast.walk(node))
+        return [
+            node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)
+        ]
+
+    def _behind(self, arguments: Collection[str]) -> list[ast.AST]:
         found: list[ast.AST] = list(self._expressions(arguments))
         followed: set[str] = set()
         for node in found:  # The list grows as names are followed.
@@ -43,7 +54,7 @@ class SetupPy:
             followed |= used
             if used:
                 found += [other for other in self._nodes if used & _written_by(other)]
-        return sorted(ast.dump(node) for node in found)
+        return found
 
     def _expressions(self, arguments: Collection[str]) -> Iterator[ast.expr]:
         """Arguments are also gathered in a dictionary first, and passed as setup(**options)."""
@@ -88,10 +99,10 @@ def _written_by(node: ast.AST) -> set[str]:
     match node:
         case ast.Assign() | ast.AnnAssign() | ast.AugAssign():
             places = _targets(node)
-        case ast.Expr(value=ast.Call(func=ast.Attribute(value=owner, attr="append" | "extend" | "update"))):
+        case ast.Expr(value=ast.Call(func=ast.Attribute(value=owner, attr=method))) if method in _MUTATORS:
             places = [owner]
-        case ast.Expr(value=ast.Call(func=ast.Attribute(value=owner, attr="insert" | "remove" | "add"))):
-            places = [owner]
+        case ast.withitem(optional_vars=ast.Name(id=name)):
+            return {name}
         case ast.FunctionDef():
             return {node.name}
         case _:
