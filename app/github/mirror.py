@@ -35,6 +35,7 @@ _SETTINGS = {
     "http.lowSpeedLimit": "1",
     "http.lowSpeedTime": "120",
 }
+_LEFTOVERS = ("**/*.lock", "packed-refs.new", "objects/*/tmp_*", "objects/pack/.tmp-*", "objects/pack/*.keep")
 _UNAUTHORISED = re.compile("could not read Username|Authentication failed|error: 401")
 _REFUSED = re.compile("error: 40[34]|No space left|quota exceeded|certificate")
 _INTERRUPTED = re.compile("unable to access|RPC failed|early EOF|disconnect|hung up|expected flush")
@@ -73,7 +74,7 @@ def _locked(folder: Path, pause: Pause) -> Iterator[int]:
 
 def _clear_leftovers(folder: Path) -> None:
     """No other git is writing, so these belong to one that was killed."""
-    for pattern in ("**/*.lock", "packed-refs.new", "objects/pack/tmp_*", "objects/pack/*.keep"):
+    for pattern in _LEFTOVERS:
         for path in list(folder.glob(pattern)):
             path.unlink()
 

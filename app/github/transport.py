@@ -57,6 +57,9 @@ def send(
     except RequestError as error:
         cause = f"{type(error.exc).__name__}: {error.exc}"
         raise UnavailableError(f"GitHub did not answer {what} ({cause}).") from None
+    except (ValueError, OverflowError) as error:
+        # githubkit raises these on a limit's header that it cannot read, such as a date in Retry-After.
+        raise UnavailableError(f"GitHub limited {what} ({error}).", backoff=60) from None
     if response.status_code >= 300:
         raise _failure(what, response) from None
     try:
