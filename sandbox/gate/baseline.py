@@ -1,0 +1,82 @@
+"""The suite on the plain base: measured once, kept on disk, and judged for health."""
+
+import contextlib
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from sandbox.config import CONFIG_PATH
+from sandbox.gate.evidence import Baseline
+from sandbox.gate.rig import Rig
+from sandbox.gate.verdict import Health
+from sandbox.gate.wording import as_case, ids, listed
+from sandbox.runners.interface import Report, Request, Selection
+from sandbox.text import count
+
+TOLERATED_NUMBER = 10
+TOLERATED_SHARE = 1 / 5
+_KEPT = 50
+
+
+def measure(rig: Rig, tree: str) -> Baseline:
+    report = rig.run(tree, Request())
+    variable = Selection.of(case for case in report.cases if case.id != case.function)
+    if not variable or report.unfinished:
+        return Baseline(report)
+    again = {case.id for case in rig.run(tree, Request(variable, seed=2, list_only=True)).cases}
+    changing = (case.function for case in report.cases if case.id != case.function and case.id not in again)
+    return Baseline(report, frozenset(changing))
+
+
+def load(file: Path) -> Baseline | None:
+    try:
+        return TypeAdapter(Baseline).validate_json(file.read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
+def save(file: Path, baseline: Baseline) -> None:
+    """A cache that cannot be written costs time, and is no reason to fail."""
+    with contextlib.suppress(OSError):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as draft:
+            draft.write(TypeAdapter(Baseline).dump_json(baseline))
+        Path(draft.name).replace(file)
+        for old in sorted(file.parent.iterdir(), key=lambda each: each.stat().st_mtime)[:-_KEPT]:
+            old.unlink()
+
+
+def assess(report: Report, allowed: int | None, tests_in: Callable[[str], int]) -> Health:
+    """`tests_in` says how many tests are written under a path that did not load."""
+    red = [*map(as_case, report.broken), *(case for case in report.cases if case.status == "failed")]
+    passed = sum(case.status == "passed" for case in report.cases)
+    failed = len(red) - len(report.broken)
+    unloaded = sum(max(1, tests_in(entry.path)) for entry in report.broken)
+    bad, total = failed + unloaded, len(report.cases) + unloaded
+    problem = None
+    if not report.started:
+        problem = (
+            f"The test runner did not start on the base: {red[0].message if red else report.unfinished} "
+            f"Check `environment.setup` and `tests.command` in {CONFIG_PATH}."
+        )
+    elif report.unfinished:
+        problem = (
+            f"The suite did not finish on the base commit: {report.unfinished}. "
+            f"Raise `tests.suite_timeout` or narrow `tests.paths` in {CONFIG_PATH}."
+        )
+    elif bad > max(TOLERATED_NUMBER, total * TOLERATED_SHARE, allowed or 0):
+        problem = (
+            f"On the base commit {bad:,} of {count(total, 'test')} fail or cannot be collected, so the "
+            f"environment is presumed broken: {listed(ids(red))} ({red[0].message}). Mend "
+            f"`environment.setup` in {CONFIG_PATH}, or set `tests.max_base_failures = {bad}` if these "
+            "failures are known."
+        )
+    return Health(
+        passed=passed,
+        skipped=len(report.cases) - passed - failed,
+        failing=ids(red),
+        seconds=report.seconds,
+        problem=problem,
+    )

@@ -1,0 +1,178 @@
+"""Gathering the evidence on one patch, cheapest first. The rules alone say what it means."""
+
+import itertools
+import time
+from collections.abc import Callable
+
+from sandbox.gate.decision import Decision, decide, new_tests_fail, nothing_proven, silenced
+from sandbox.gate.evidence import Evidence
+from sandbox.gate.red_green import TRIALS, trials
+from sandbox.gate.regressions import BASE_RERUNS, PATCH_RERUNS, Suspect, suspects
+from sandbox.gate.rig import LANES, Job, Rig
+from sandbox.gate.split import Split
+from sandbox.runners.interface import Case, Report, Request, Selection
+from sandbox.text import Progress, count
+
+PATIENCE = 5
+"""Crashes and hangs that a run of the suite may have beyond the base's."""
+SHORT_SUITE = 5
+"""Seconds. Such a suite is run three times, for a better chance to see a test that became unsteady."""
+BATCH = 25
+MAX_BATCHES = 4
+SUITE_RERUN_SECONDS = 120
+
+
+class Inquiry:
+    def __init__(
+        self,
+        rig: Rig,
+        base: str,
+        split: Split,
+        evidence: Evidence,
+        *,
+        rerun_seconds: float,
+        progress: Progress,
+    ) -> None:
+        self._rig, self._base, self._split, self._evidence = rig, base, split, evidence
+        self._rerun_seconds, self._progress = rerun_seconds, progress
+        self._suite = Request(patience=evidence.base.report.interruptions + PATIENCE)
+        self._seeds = itertools.count(2)
+
+    def conduct(self) -> Decision:
+        evidence = self._evidence
+        self._try_own_tests()
+        if objection := new_tests_fail(evidence):
+            return Decision(objection)
+        if not self._promising():
+            return Decision(nothing_proven(evidence))
+        self._run_suites()
+        if not (silenced(evidence) or new_tests_fail(evidence)):
+            self._try_amended_tests()
+            self._rerun_suspects()
+        decision = decide(evidence)
+        if not decision.proven or decision.regressions:
+            return decision
+        self._progress("Checking that the tests execute the fix")
+        cases = [trial.case for trial in decision.proven]
+        evidence.reach = self._rig.reach(self._split.whole, self._split.fix_changes, cases)
+        return decide(evidence)
+
+    def _try_own_tests(self) -> None:
+        """Look for red-to-green tests in ever wider circles, and stop at the first that has any."""
+        evidence, base = self._evidence, self._evidence.base.report
+        own = Selection(frozenset(self._split.test_files))
+        already_red = Selection.of(
+            (case for case in base.cases if case.status == "failed"), (each.path for each in base.broken)
+        )
+        self._progress("Running the patch's tests without the fix and with it")
+        if first := Selection(own.paths | already_red.paths, already_red.functions):
+            self._rig.run_all(self._both_sides(first))
+        if self._split.changes_support and not self._promising() and not new_tests_fail(evidence):
+            self._progress("Running the suite without the fix and with it")
+            self._rig.run_all(
+                [
+                    Job(self._split.tests, self._suite, evidence.red),
+                    Job(self._split.whole, self._suite, evidence.whole),
+                ]
+            )
+
+    def _both_sides(self, selection: Selection) -> list[Job]:
+        request = Request(selection, seed=next(self._seeds))
+        return [
+            Job(self._split.tests, request, self._evidence.red),
+            Job(self._split.whole, request, self._evidence.green),
+        ]
+
+    def _promising(self) -> list[Case]:
+        return [trial.case for trial in trials(self._evidence) if trial.promising]
+
+    def _run_suites(self) -> None:
+        evidence, split = self._evidence, self._split
+        self._progress(f"Running the suite with the patch: {count(len(evidence.base.report.cases), 'test')}")
+        wanted = TRIALS if evidence.base.report.seconds < SHORT_SUITE else 1
+        jobs = [Job(split.whole, self._suite, evidence.whole)] * (wanted - len(evidence.whole))
+        # A new test file can change other tests by being imported, so only the same tree is the same work.
+        if split.test_changes and evidence.base.report.cases:
+            jobs.append(Job(split.fix, self._suite, evidence.fix_only))
+        self._rig.run_all([*jobs, *self._missing_trials(coming=wanted - len(evidence.whole))])
+
+    def _missing_trials(self, coming: int = 0) -> list[Job]:
+        """The runs that the promising tests still lack, given some coming runs of the suite."""
+        pending = [trial for trial in trials(self._evidence) if trial.promising and not trial.proven]
+        selection = Selection.of(trial.case for trial in pending)
+        reds = max((TRIALS - len(trial.red) for trial in pending), default=0)
+        greens = max((TRIALS - coming - len(trial.green) for trial in pending), default=0)
+        return [
+            *(self._both_sides(selection)[0] for _ in range(reds)),
+            *(self._both_sides(selection)[1] for _ in range(greens)),
+        ]
+
+    def _try_amended_tests(self) -> None:
+        """A changed snapshot or data file can amend a test whose own file is untouched."""
+        evidence = self._evidence
+        tried = {function for run in evidence.red for function in run.by_function}
+        untried = [
+            each.case
+            for each in suspects(evidence)
+            if each.case.function not in tried
+            and (not each.with_whole_patch or each.outcome.status == "missing")
+        ]
+        if untried and self._split.test_changes:
+            self._rig.run_all(self._both_sides(Selection.of(untried)))
+        self._rig.run_all(self._missing_trials())
+
+    def _rerun_suspects(self) -> None:
+        """Rule 3. One regression is enough to reject, so later batches wait for the earlier to be excused."""
+        deadline = time.monotonic() + self._rerun_seconds
+        for _ in range(MAX_BATCHES):
+            decision = decide(self._evidence)
+            batch = [each for each in decision.regressions if self._may_be_flaky(each, decision)][:BATCH]
+            if not batch:
+                return
+            self._progress(f"Rerunning {count(len(batch), 'test')} that may be flaky")
+            self._examine({each.case.id for each in batch}, deadline)
+            if self._unexcused({each.case.id for each in batch}):
+                return
+
+    def _may_be_flaky(self, suspect: Suspect, decision: Decision) -> bool:
+        deleted = suspect.outcome.status == "missing" and suspect.case.id == suspect.case.function
+        return not deleted and suspect.case.id not in decision.changed
+
+    def _unexcused(self, batch: set[str]) -> list[Suspect]:
+        return [each for each in suspects(self._evidence) if each.case.id in batch and not each.flaky]
+
+    def _examine(self, batch: set[str], deadline: float) -> None:
+        evidence = self._evidence
+
+        def repeat(
+            tree: str, into: list[Report], cases: list[Case] | None, times: int, go_on: Callable[[], object]
+        ) -> None:
+            while times > 0 and go_on() and time.monotonic() < deadline:
+                requests = [self._rerun(cases) for _ in range(min(times, LANES))]
+                self._rig.run_all([Job(tree, request, into) for request in requests])
+                times -= LANES
+
+        def hopeful() -> bool:
+            left = self._unexcused(batch)
+            return bool(left) and all(each.lapses == 1 for each in left)
+
+        everyone = [each.case for each in self._unexcused(batch)]
+        repeat(self._base, evidence.base_reruns, everyone, BASE_RERUNS, lambda: self._unexcused(batch))
+        # A test that needs its neighbours can only be rerun with the whole suite.
+        affordable = int(SUITE_RERUN_SECONDS / max(evidence.base.report.seconds, 1))
+        repeat(
+            self._base,
+            evidence.base_reruns,
+            None,
+            max(1, min(affordable, BASE_RERUNS)),
+            lambda: not all(each.passes_apart for each in self._unexcused(batch)),
+        )
+        sides = ((True, self._split.whole, evidence.whole), (False, self._split.fix, evidence.fix_only))
+        for whole, tree, into in sides:
+            if left := [each for each in self._unexcused(batch) if each.with_whole_patch == whole]:
+                apart = all(each.passes_apart for each in left)
+                repeat(tree, into, [each.case for each in left] if apart else None, PATCH_RERUNS, hopeful)
+                repeat(tree, into, None, 1, hopeful)
+
+    def _rerun(self, cases: list[Case] | None) -> Request:
+        return self._suite if cases is None else Request(Selection.of(cases), next(self._seeds), PATIENCE)
