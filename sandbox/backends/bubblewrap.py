@@ -5,12 +5,8 @@ import os
 import platform
 import re
 import shutil
-import signal
-import socket
 import subprocess
-import tempfile
-import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
@@ -20,14 +16,8 @@ from sandbox.backends.fleet import ChannelFleet
 from sandbox.backends.folders import SnapshotFolders
 from sandbox.backends.hostview import Bind
 from sandbox.backends.interface import ENV, Fleet, Limits, Spec
+from sandbox.backends.process import Process, in_groups, program, without_root
 from sandbox.errors import SandboxError
-
-_IN_GROUPS = """
-count=$1; shift; doors=("${@:1:count}"); shift "$count"
-(for door in "${doors[@]}"; do echo 0 >"$door" || exit; done; exec "$@")
-for door in "${doors[@]}"; do rmdir "${door%/*}"; done
-"""
-"""Joins the groups before anything can fork, and removes them even if the host process has been killed."""
 
 _SWITCHES = (
     ("kernel.apparmor_restrict_unprivileged_userns", "1", "0"),  # Ubuntu from 24.04
@@ -43,7 +33,7 @@ class BubblewrapBackend:
     def __init__(self, home: Path) -> None:
         self._home = home.resolve()
         self._snapshots = SnapshotFolders(self._home / "bubblewrap")
-        self._bwrap = _program("bwrap", "bubblewrap")
+        self._bwrap = program("bwrap", "bubblewrap")
         self._flags = subprocess.run([self._bwrap, "--help"], capture_output=True, text=True).stdout.split()
         self._parents = cgroups.usable_parents()
         self._controllers = {name for parent in self._parents for name in parent.controllers}
@@ -89,9 +79,9 @@ class BubblewrapBackend:
 
     @contextmanager
     def offline(self, owner: str, spec: Spec, snapshot: str | None) -> Iterator[Machine]:
-        binds = [Bind(self._snapshots.files(snapshot), ENV)] if snapshot else []
         with ExitStack() as stack:
             with _explained():
+                binds = [Bind(stack.enter_context(self._snapshots.use(snapshot)), ENV)] if snapshot else []
                 machine = self._launch(stack, spec, binds, setup=False)
             yield machine
 
@@ -115,10 +105,9 @@ class BubblewrapBackend:
             for group in groups
             if "memory" in group.controllers
         ]
-        command = ["/bin/bash", "-c", _IN_GROUPS, "agent-fix", str(len(groups))]
-        command += [str(group.door) for group in groups]
+        command = in_groups(groups)
         if os.geteuid() == 0:
-            prefix, binds = self._without_root(binds)
+            prefix, binds = without_root(binds)
             command += prefix
         files = {path: _in_memory(stack, text) for path, text in hostview.etc_files(setup=setup).items()}
         command += [
@@ -127,21 +116,8 @@ class BubblewrapBackend:
             *self._mounts(spec, binds, files, setup=setup),
         ]
         command += ["python3", *GUEST_ARGUMENTS]
-        process = _Process(command, list(files.values()), self._rlimits(spec.limits, setup=setup))
+        process = Process(command, list(files.values()), self._rlimits(spec.limits, setup=setup))
         return stack.enter_context(closing(process))
-
-    def _without_root(self, binds: list[Bind]) -> tuple[list[str], list[Bind]]:
-        """A command prefix that becomes nobody, and the binds as nobody can reach them.
-
-        A user namespace made by root maps its user to root, who owns files such as /proc/sys/kernel/*.
-        But nobody cannot enter /root, so an outer bwrap first mounts each source in a private /tmp.
-        """
-        prefix = [self._bwrap, "--dev-bind", "/", "/", "--tmpfs", "/tmp"]
-        staged = [Bind(Path(f"/tmp/{n}"), bind.target, bind.writable) for n, bind in enumerate(binds)]
-        for bind, stage in zip(binds, staged, strict=True):
-            prefix += ["--bind", str(bind.source), str(stage.source)]
-        prefix += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID", _program("setpriv", "util-linux")]
-        return [*prefix, f"--reuid={layout.NOBODY}", f"--regid={layout.NOBODY}", "--clear-groups"], staged
 
     def _isolation(self, *, setup: bool) -> list[str]:
         # No --die-with-parent: it fires when the starting thread ends. The guest exits with the channel.
@@ -170,79 +146,22 @@ class BubblewrapBackend:
     def _rlimits(self, limits: Limits, *, setup: bool) -> dict[str, int]:
         rlimits = layout.rlimits(limits, setup=setup)
         if "memory" not in self._controllers:
-            rlimits["RLIMIT_DATA"] = (
-                limits.memory
-            )  # Not RLIMIT_AS: many runtimes reserve far more than they use.
+            # Not RLIMIT_AS: many runtimes reserve far more than they use.
+            rlimits["RLIMIT_DATA"] = limits.memory
         if "pids" not in self._controllers and self._counts_processes:
             rlimits["RLIMIT_NPROC"] = limits.processes
         return rlimits
 
 
-class _Process:
-    """bwrap and the guest, in one process group and without a terminal."""
-
-    def __init__(self, command: list[str], descriptors: list[int], rlimits: Mapping[str, int]) -> None:
-        self.rlimits = rlimits
-        self._lock = threading.Lock()
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
-        self._socket, theirs = socket.socketpair()
-        with theirs:
-            self._process = subprocess.Popen(
-                command,
-                stdin=theirs.fileno(),
-                stdout=theirs.fileno(),
-                stderr=self._errors,
-                pass_fds=descriptors,
-                cwd="/",
-                env={
-                    "PATH": hostview.search_path(),
-                    "SHLVL": "1",
-                },  # At level 0, bash on a socket reads .bashrc.
-                start_new_session=True,
-            )
-
-    def send(self, data: bytes, timeout: float) -> None:
-        self._socket.settimeout(timeout)
-        self._socket.sendall(data)
-
-    def receive(self, size: int, timeout: float) -> bytes:
-        self._socket.settimeout(timeout)
-        return self._socket.recv(size)
-
-    def complaint(self) -> str:
-        return os.pread(self._errors.fileno(), 2000, 0).decode(errors="replace").strip()
-
-    def kill(self) -> None:
-        with self._lock:
-            if self._process.returncode is None:  # Until it is waited for, its id cannot be reused.
-                with suppress(ProcessLookupError):
-                    os.killpg(self._process.pid, signal.SIGKILL)
-                self._process.wait()
-                self._socket.shutdown(socket.SHUT_RDWR)
-
-    def close(self) -> None:
-        self.kill()
-        self._socket.close()
-        self._errors.close()
-
-
 def remedy(complaint: str, sysctl: Path) -> str:
     """What to do about bwrap's complaint, given the folder of the kernel's settings."""
-    if "bwrap:" not in complaint:
+    if "bwrap:" not in complaint and "unshare:" not in complaint:
         return ""
     for name, forbids, allows in _SWITCHES:
         with suppress(OSError):
             if (sysctl / name.replace(".", "/")).read_text().strip() == forbids:
                 return f"This host restricts user namespaces. Run: sudo sysctl -w {name}={allows}"
     return "Bubblewrap needs user namespaces, which most containers forbid. There, set DOCKER_HOST instead."
-
-
-def _program(name: str, package: str) -> str:
-    if path := shutil.which(name):
-        return path
-    raise SandboxError(
-        f"The sandbox needs {name}, which is not installed. Run: sudo apt-get install {package}"
-    )
 
 
 def _writable(folder: Path, target: str) -> Bind:

@@ -10,10 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sandbox.backends.interface import Limits
+from sandbox.backends.layout import CPU_PERIOD, cpu_quota
 
 CONTROLLERS = ("memory", "cpu", "pids")
-CPU_PERIOD = 100_000
-"""Microseconds."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ def candidates(root: Path, membership: str) -> Iterator[Group]:
 
 
 def settings(group: Group, limits: Limits) -> dict[str, int | str]:
-    quota = max(int(limits.cpus * CPU_PERIOD), 1000)
+    quota = cpu_quota(limits)
     files: dict[str, int | str]
     if group.version == 1:
         files = {"memory.limit_in_bytes": limits.memory, "memory.memsw.limit_in_bytes": limits.memory}

@@ -1,13 +1,9 @@
 """Sandboxes as containers. The engine may be on another host, so nothing here names a host path."""
 
 import io
-import socket
-import struct
 import tarfile
-import threading
-import time
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -17,6 +13,7 @@ from docker.errors import APIError, DockerException, ImageNotFound, NotFound
 from docker.types import LogConfig, Mount
 
 from sandbox.backends import layout
+from sandbox.backends.attachment import Attachment
 from sandbox.backends.channel import GUEST_ARGUMENTS, Machine
 from sandbox.backends.fleet import ChannelFleet
 from sandbox.backends.interface import ENV, Fleet, Spec
@@ -28,8 +25,6 @@ HOME_LABEL = "agent-fix.home"
 """Keeps installations that share an engine apart."""
 _OWNER, _PROCESS = "agent-fix.owner", "agent-fix.process"
 _SNAPSHOT, _FILES = "agent-fix.snapshot", "agent-fix.files"
-_CPU_PERIOD = 100_000
-_STREAM_HEADER = struct.Struct(">BxxxI")
 
 
 class DockerBackend:
@@ -46,7 +41,8 @@ class DockerBackend:
         self._setup_network = setup_network or "bridge"
         self._process = uuid.uuid4().hex
         with _engine("be reached"):
-            self._api = docker.from_env(timeout=120, max_pool_size=32).api
+            self._client = docker.from_env(timeout=120, max_pool_size=32)
+            self._api = self._client.api
             info = self._api.info()
         limits = {"memory": "MemoryLimit", "CPU": "CpuCfsQuota", "processes": "PidsLimit"}
         self.unenforced = tuple(limit for limit, key in limits.items() if not info.get(key, True))
@@ -65,12 +61,12 @@ class DockerBackend:
         image = self._image_for(spec)
         with _engine(f"get the image {image}"):
             try:
-                return str(self._api.inspect_image(image)["Id"])
+                return str(self._client.images.get(image).id)
             except ImageNotFound:
                 for event in self._api.pull(image, stream=True, decode=True):
                     if "error" in event:
                         raise DockerException(event["error"]) from None
-                return str(self._api.inspect_image(image)["Id"])
+                return str(self._client.images.get(image).id)
 
     def has_snapshot(self, snapshot: str) -> bool:
         with _engine("look for a snapshot"):
@@ -79,9 +75,8 @@ class DockerBackend:
     def remove_snapshots(self, prefix: str) -> None:
         with _engine("remove snapshots"):
             for name, labels in self._volumes(_FILES).items():
-                if labels[_SNAPSHOT].startswith(prefix):
+                if labels[_SNAPSHOT].startswith(prefix) and self._remove_volume(labels[_FILES]):
                     self._remove_volume(name)
-                    self._remove_volume(labels[_FILES])
 
     @contextmanager
     def offline(self, owner: str, spec: Spec, snapshot: str | None) -> Iterator[Machine]:
@@ -134,9 +129,7 @@ class DockerBackend:
         stack.callback(self._quietly_remove, container)
         streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
         attached = self._api.attach_socket(container, streams)
-        machine = stack.enter_context(
-            closing(_Attachment(attached, layout.rlimits(spec.limits, setup=setup)))
-        )
+        machine = stack.enter_context(closing(Attachment(attached, layout.rlimits(spec.limits, setup=setup))))
         try:
             self._api.start(container)
         except APIError as error:
@@ -201,12 +194,15 @@ class DockerBackend:
             if snapshot is None or self._files(snapshot) != volume:
                 self._remove_volume(volume)
 
-    def _remove_volume(self, name: str) -> None:
+    def _remove_volume(self, name: str) -> bool:
+        """False if a container is using it."""
         try:
             self._api.remove_volume(name)
         except APIError as error:
-            if error.status_code not in (404, 409):  # Gone already, or still in use.
+            if error.status_code not in (404, 409):
                 raise
+            return error.status_code == 404
+        return True
 
     def _remove_container(self, container: str) -> None:
         try:
@@ -248,64 +244,12 @@ def _confinement(spec: Spec, mounts: list[Mount], *, setup: bool) -> dict[str, A
         "ipc_mode": "private",
         "mem_limit": limits.memory,
         "memswap_limit": limits.memory,
-        "cpu_period": _CPU_PERIOD,
-        "cpu_quota": max(int(limits.cpus * _CPU_PERIOD), 1000),
+        "cpu_period": layout.CPU_PERIOD,
+        "cpu_quota": layout.cpu_quota(limits),
         "pids_limit": limits.processes,
         "auto_remove": True,
         "log_config": LogConfig(type="none"),  # Otherwise the engine keeps a copy of the whole channel.
     }
-
-
-class _Attachment:
-    """A container's standard streams. The engine sends output and errors down one socket, in frames."""
-
-    def __init__(self, attached: Any, rlimits: Mapping[str, int]) -> None:
-        self.rlimits = rlimits
-        self._attached = attached
-        self._socket: socket.socket = getattr(attached, "_sock", attached)  # Wrapped, except over TLS.
-        self._lock = threading.Lock()
-        self._output_left = 0
-        self._errors = b""
-
-    def send(self, data: bytes, timeout: float) -> None:
-        self._socket.settimeout(timeout)
-        self._socket.sendall(data)
-
-    def receive(self, size: int, timeout: float) -> bytes:
-        deadline = time.monotonic() + timeout
-        while not self._output_left:
-            stream, length = _STREAM_HEADER.unpack(self._take(_STREAM_HEADER.size, deadline))
-            if stream == 1:
-                self._output_left = length
-            else:
-                self._errors = (self._errors + self._take(length, deadline))[-2000:]
-        data = self._take(min(size, self._output_left), deadline)
-        self._output_left -= len(data)
-        return data
-
-    def complaint(self) -> str:
-        return self._errors.decode(errors="replace").strip()
-
-    def kill(self) -> None:
-        """The guest exits when we hang up. Should it not, the container is removed by force afterwards."""
-        with self._lock, suppress(OSError):
-            self._socket.shutdown(socket.SHUT_RDWR)
-
-    def close(self) -> None:
-        with self._lock:
-            self._attached._response.close()
-            self._socket.close()
-
-    def _take(self, size: int, deadline: float) -> bytes:
-        data = b""
-        while len(data) < size:
-            if (left := deadline - time.monotonic()) <= 0:
-                raise TimeoutError
-            self._socket.settimeout(left)
-            if not (part := self._socket.recv(size - len(data))):
-                raise ConnectionError
-            data += part
-        return data
 
 
 @contextmanager

@@ -1,14 +1,17 @@
-"""Bubblewrap's snapshots, as folders on the host. A sandbox wrote what is in them, so none of it is trusted."""
+"""Bubblewrap's snapshots, as folders on the host. What is in them came from a sandbox, and is untrusted."""
 
 import fcntl
 import os
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from sandbox.backends.layout import checked_name
+from sandbox.errors import SandboxError
+
+_IF_FREE = fcntl.LOCK_EX | fcntl.LOCK_NB
 
 
 class SnapshotFolders:
@@ -30,12 +33,20 @@ class SnapshotFolders:
             if not self.files(snapshot).is_dir():
                 raise
 
+    @contextmanager
+    def use(self, snapshot: str) -> Iterator[Path]:
+        """A snapshot's files, safe from removal for as long as the block lasts."""
+        with _locked(self.files(snapshot).parent, fcntl.LOCK_SH) as held:
+            if not held:
+                raise SandboxError(f"The snapshot {snapshot} does not exist.")
+            yield self.files(snapshot)
+
     def remove(self, prefix: str) -> None:
         for folder in self._published.glob("*"):
             if folder.name.startswith(prefix):
-                # Moved away first, so that nobody finds half a snapshot.
-                with self.scratch() as scratch, suppress(FileNotFoundError):
-                    folder.rename(scratch / "removed")
+                with self.scratch() as scratch, _locked(folder, _IF_FREE) as held:
+                    if held:  # Moved away first, so that nobody finds half a snapshot.
+                        folder.rename(scratch / "removed")
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -43,36 +54,34 @@ class SnapshotFolders:
         self._scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
         while True:
             folder = Path(tempfile.mkdtemp(dir=self._scratch))
-            with _claim(folder) as ours:
-                if ours:  # Otherwise a sweep came between making it and locking it.
+            with _locked(folder, _IF_FREE) as held:
+                if not held:  # A sweep came between making it and locking it.
+                    continue
+                try:
                     yield folder
-                    return
+                finally:
+                    _delete(folder)
+                return
 
     def sweep(self) -> None:
         """Remove the scratch folders of dead processes."""
         for folder in self._scratch.glob("*"):
-            with _claim(folder):
-                pass
+            with _locked(folder, _IF_FREE) as held:
+                if held:
+                    _delete(folder)
 
 
 @contextmanager
-def _claim(folder: Path) -> Iterator[bool]:
-    """Try to lock a folder. Whoever gets the lock deletes the folder at the end."""
-    try:
-        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    except (FileNotFoundError, NotADirectoryError):
-        yield False
-        return
-    ours = False
-    try:
-        with suppress(BlockingIOError):
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            ours = folder.exists()
-        yield ours
-    finally:
-        if ours:
-            _delete(folder)
-        os.close(descriptor)
+def _locked(folder: Path, how: int) -> Iterator[bool]:
+    """False if the folder is taken, or gone."""
+    with ExitStack() as stack:
+        held = False
+        with suppress(FileNotFoundError, NotADirectoryError, BlockingIOError):
+            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            stack.callback(os.close, descriptor)
+            fcntl.flock(descriptor, how)
+            held = os.path.samestat(os.fstat(descriptor), folder.stat())
+        yield held
 
 
 def _delete(folder: Path) -> None:

@@ -1,11 +1,12 @@
-"""The sandbox's end of the channel. It runs there as process 1, on any Python from 3.6, and is never imported.
+"""The sandbox's end of the channel. It runs there as process 1, on Python 3.6 or later.
 
 Being process 1 does most of the work: the kernel shields it from signals sent inside the sandbox, hands it
 every orphan, and kills everything else when it exits, which it does as soon as the host hangs up.
 
 A frame is two lengths, a JSON object and a payload. Each request gets one reply.
 """
-# ruff: noqa: PTH, UP022, UP037  (old Pythons, and a quick start)
+# Old Pythons need the quoted annotations, and pathlib would slow every start.
+# ruff: noqa: UP037, PTH103, PTH116, PTH120, PTH123, PTH208
 
 import contextlib
 import ctypes
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 LENGTHS = struct.Struct(">II")
 CHUNK = 1 << 20
 PR_SET_DUMPABLE = 4
+KEYCTL = {"x86_64": 250, "aarch64": 219}
+KEYCTL_JOIN_SESSION_KEYRING = 1
 OOM_COUNTERS = ("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control")
 
 
@@ -87,6 +90,12 @@ def newcomers(earlier: "dict[int, tuple[int, bytes]]") -> "set[int]":
         spared |= children
 
 
+def signal_each(pids: "set[int]", number: int) -> None:
+    for pid in pids:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, number)
+
+
 def oom_kills() -> int:
     for path in OOM_COUNTERS:
         with contextlib.suppress(OSError), open(path) as file:
@@ -103,6 +112,16 @@ def open_regular(path: str, flags: int) -> int:
         os.close(descriptor)
         raise OSError(errno.EISDIR if stat.S_ISDIR(mode) else errno.EINVAL, "Not a regular file")
     return descriptor
+
+
+def shield() -> None:
+    libc = ctypes.CDLL(None)
+    # Commands run as the same user. This keeps them from tracing us or opening our descriptors.
+    libc.prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)  # The kernel spares process 1 only where it has no handler.
+    if os.uname().machine in KEYCTL:  # No namespace parts us from the keyring of the host's login session.
+        libc.syscall(KEYCTL[os.uname().machine], KEYCTL_JOIN_SESSION_KEYRING, None)
 
 
 class Output:
@@ -122,13 +141,10 @@ class Guest:
     def __init__(self) -> None:
         self.oom_score = os.open("/proc/self/oom_score_adj", os.O_RDWR)
         self.usual_score = os.read(self.oom_score, 16)
-        # Commands share this user. This keeps them from tracing us or opening our descriptors.
-        ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)
+        shield()
         self.child_ended, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
         signal.set_wakeup_fd(wake)
         signal.signal(signal.SIGCHLD, lambda *_: None)
-        for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP, signal.SIGTERM):
-            signal.signal(number, signal.SIG_DFL)  # The shield only covers signals without a handler.
         self.events = select.poll()
         self.events.register(0, select.POLLIN)
         self.events.register(self.child_ended, select.POLLIN)
@@ -143,7 +159,7 @@ class Guest:
                 try:
                     reply = getattr(self, "do_" + request["do"])(request, payload)
                 except OSError as error:
-                    reply = {"errno": error.errno, "error": error.strerror}, b""
+                    reply = {"errno": error.errno or errno.EIO, "error": error.strerror or ""}, b""
                 except ValueError as error:
                     reply = {"errno": errno.EINVAL, "error": str(error)[:200]}, b""
                 send(*reply)
@@ -192,17 +208,15 @@ class Guest:
         return child.returncode is not None
 
     def kill_all_but(self, earlier: "dict[int, tuple[int, bytes]]") -> None:
-        for doomed in iter(lambda: newcomers(earlier), set()):
-            # Stopping everything at once is the only way to outrun a process that keeps forking.
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(-1, signal.SIGSTOP)
-            for pid in doomed | newcomers(earlier):
-                with contextlib.suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
+        while True:
+            signal_each({-1}, signal.SIGSTOP)  # Nothing else outruns a process that keeps forking.
+            doomed = newcomers(earlier)
+            if not doomed:
+                break
+            signal_each(doomed, signal.SIGKILL)
             if self.pump(0.005):
                 os._exit(0)
-        with contextlib.suppress(ProcessLookupError):
-            os.kill(-1, signal.SIGCONT)
+        signal_each({-1}, signal.SIGCONT)
 
     def do_prepare(self, request: "Fields", _: bytes) -> "Frame":
         os.umask(0o022)

@@ -49,7 +49,8 @@ def system_arguments() -> list[str]:
 def masked(home: Path) -> list[str]:
     """Private folders that the system's would otherwise bring along."""
     private = {path.resolve() for path in (*map(Path, _LOCAL), home, Path.home()) if path.is_dir()}
-    inside = {path for path in private if _in_system(path) and not path.is_relative_to("/usr/sbin")}
+    # Some service accounts have /bin or /usr/sbin for a home.
+    inside = {path for path in private if _in_system(path) and path.name not in ("bin", "sbin")}
     return sorted(str(path) for path in inside if inside.isdisjoint(path.parents))
 
 

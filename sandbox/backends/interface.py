@@ -62,8 +62,8 @@ class Sandbox(Protocol):
     ) -> Result:
         """Run a bash command with no input, and return when its shell ends.
 
-        A timeout kills every process that the command started, and leaves the sandbox usable.
-        Otherwise background processes live on, so that a command can start a database.
+        A timeout kills every process that the command started, gives exit code 124, and leaves the sandbox
+        usable. Otherwise background processes live on, so that a command can start a database.
         """
 
     def read(self, path: str, limit: int = 64 * MIB) -> bytes:
@@ -73,7 +73,7 @@ class Sandbox(Protocol):
         """Create or overwrite a file, with its folders, keeping its mode. Raises `OSError`."""
 
     def unpack(self, tar: Iterable[bytes], folder: str = REPO) -> None:
-        """Extract a tar stream."""
+        """Extract a tar stream. Raises `SandboxError` if it is malformed or does not fit."""
 
 
 class Fleet(Protocol):
@@ -85,7 +85,10 @@ class Fleet(Protocol):
         """A fresh sandbox without network, with the snapshot's files in ENV."""
 
     def build(self, spec: Spec, snapshot: str) -> AbstractContextManager[Sandbox]:
-        """A sandbox with network. If the block ends without an exception, its ENV becomes the snapshot."""
+        """A sandbox with network. If the block ends without an exception, its ENV becomes the snapshot.
+
+        A snapshot never changes: of two builds under one name, the first to finish is kept.
+        """
 
     def close(self) -> None:
         """Kill every sandbox, also under a running command, and refuse to start more."""
@@ -105,4 +108,5 @@ class Backend(Protocol):
     def has_snapshot(self, snapshot: str) -> bool:
         """Names are lower-case letters, digits and dashes."""
 
-    def remove_snapshots(self, prefix: str) -> None: ...
+    def remove_snapshots(self, prefix: str) -> None:
+        """One that a sandbox is using stays."""

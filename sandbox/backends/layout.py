@@ -13,6 +13,8 @@ TOOLS = ("bash", "git", "python3", "tar")
 VARIABLES = {"HOME": HOME, "LANG": "C.UTF-8", "USER": "nobody", "LOGNAME": "nobody"}
 BUILD_FOLDERS = (REPO, "/tmp", HOME)
 """On real disk during set-up, as ENV is, since a build can need more room than there is memory."""
+CPU_PERIOD = 100_000
+"""Microseconds."""
 
 _SIXTEENTHS = {REPO: 8, "/tmp": 5, HOME: 1, "/var/tmp": 1, SHARED_MEMORY: 1}
 
@@ -24,6 +26,11 @@ def memory_folders(limits: Limits, *, setup: bool) -> dict[str, int]:
         for folder, share in _SIXTEENTHS.items()
         if not (setup and folder in BUILD_FOLDERS)
     }
+
+
+def cpu_quota(limits: Limits) -> int:
+    """Microseconds in each period. The kernel takes no less than a millisecond."""
+    return max(int(limits.cpus * CPU_PERIOD), 1000)
 
 
 def rlimits(limits: Limits, *, setup: bool) -> dict[str, int]:
