@@ -19,6 +19,7 @@ def _storable(value: object) -> object:
 
 Text = Annotated[str, BeforeValidator(_storable)]
 Id = Annotated[int, Field(strict=True, gt=0, lt=2**63)]
+Request = Literal["labeled", "opened", "reopened"]
 Reason = Literal["unlabelled", "closed", "deleted", "transferred"]
 
 
@@ -45,6 +46,7 @@ class Issue(_Record):
 class Labelled(_Record):
     """A person put the label on an open issue. Whether they may ask for work is not yet known."""
 
+    action: Request = "labeled"
     installation_id: Id
     repo: Repo
     issue: Issue

@@ -1,15 +1,15 @@
 """From the bytes of a delivery to an event. Only the fields in use are checked: GitHub's others change."""
 
 import json
-from typing import Any
+from typing import Any, get_args
 from urllib.parse import parse_qs
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
-from webhooks.events import Event, Id, Issue, Labelled, Reason, Repo, Text, Withdrawn, is_our_label
+from webhooks.events import Event, Id, Issue, Labelled, Reason, Repo, Request, Text, Withdrawn, is_our_label
 
 _MAX_DEPTH = 64
-_REQUESTS = ("labeled", "opened", "reopened")
+_REQUESTS: dict[str, Request] = {action: action for action in get_args(Request)}
 _WITHDRAWALS: dict[str, Reason] = {
     "unlabeled": "unlabelled",
     "closed": "closed",
@@ -77,6 +77,7 @@ def _request(payload: _Payload) -> Labelled | None:
     if not asked or issue.state != "open" or sender is None or sender.type == "Bot":
         return None
     return Labelled(
+        action=_REQUESTS[payload.action],
         installation_id=payload.installation.id,
         repo=payload.repository,
         issue=Issue(number=issue.number, title=issue.title, body=issue.body),

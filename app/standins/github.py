@@ -87,7 +87,8 @@ class GitHubStandIn:
     ) -> HostedRepo:
         """Host the source's history up to `base`. The source is only read, and must stay where it is."""
         with self._lock:
-            repo_id = 1001 + len(self._repos)
+            # Snapshots in a shared Docker engine are named by this id, so no real repository may have it.
+            repo_id = 10**12 + secrets.randbelow(10**12)
             path = self._folder / f"{repo_id}.git"
             repo = HostedRepo(repo_id, full_name, path, default_branch, self._host, self.webhook_secret)
             repo.fill(source, base)

@@ -1,0 +1,59 @@
+"""Who may change what. Prompts ask for this; these checks enforce it, whichever tool made the change."""
+
+import posixpath
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from agents.roles import Role
+from agents.tools import ToolError
+from agents.workspace import Workspace
+from sandbox.backends.interface import REPO
+from sandbox.gate.gate import Gate
+from sandbox.repository import Repository
+
+_SIDES = {"tests": "tests, fixtures and runner configuration", "fix": "the code under test"}
+_UNDO = "Undo that (`git checkout HEAD -- PATH`, or `rm` for a new file) and submit again."
+
+
+@dataclass(frozen=True)
+class Authority:
+    role: Role[Any]
+    gate: Gate
+    repository: Repository
+
+    def forbids(self, path: str) -> str | None:
+        """Why the role may not edit a path. A role that keeps no changes may try what it likes."""
+        if self.role.may_change is None or (side := self.gate.side(path)) == self.role.may_change:
+            return None
+        if side == "protected":
+            return f"{path} is protected: no role may change it."
+        return f"{path} counts among {_SIDES[side]}, which the {self.role.name} may not change."
+
+    def check(self, workspace: Workspace, declared: Sequence[str]) -> None:
+        """Refuse a hand-off that oversteps the role, or that carries files which it did not mention."""
+        if problem := self.gate.out_of_bounds(workspace.tree):
+            raise ToolError(f"{problem} {_UNDO}")
+        other = "fix" if self.role.may_change == "tests" else "tests"
+        before, after = (getattr(self.gate.split(tree), other) for tree in (workspace.start, workspace.tree))
+        if trespassed := self._changed(before, after):
+            raise ToolError(
+                f"The {self.role.name} may not change {_SIDES[other]}: {_list(trespassed)}. {_UNDO}"
+            )
+        meant = {posixpath.relpath(posixpath.join(REPO, path), REPO) for path in declared}
+        leftovers = [
+            path
+            for path in self._changed(workspace.start, workspace.tree)
+            if path not in meant and not any(path.startswith(f"{folder}/") for folder in meant)
+        ]
+        if leftovers:
+            raise ToolError(
+                f"Changed, but not in `files`: {_list(leftovers)}. List what you meant. Otherwise: {_UNDO}"
+            )
+
+    def _changed(self, old: str, new: str) -> list[str]:
+        return [change.path for change in self.repository.changes(old, new)]
+
+
+def _list(paths: Sequence[str]) -> str:
+    return ", ".join(paths[:20]) + (f" and {len(paths) - 20} more" if len(paths) > 20 else "")

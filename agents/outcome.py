@@ -1,0 +1,49 @@
+"""How a run ends. These records are stored with runs, so a new field needs a default."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from agents.handoffs import Explanation
+from sandbox.gate.verdict import Failure, Proof
+
+State = Literal["fixed", "not_fixed", "needs_info", "over_budget", "cancelled", "error", "ignored"]
+
+
+class Record(BaseModel):
+    """Survives JSON whole, although a patch is not text."""
+
+    model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64")
+
+
+class Fix(Record):
+    patch: bytes
+    proof: Proof
+    explanation: Explanation
+
+
+class Attempt(Record):
+    """One line of the account of what was tried. The text is untrusted."""
+
+    who: str
+    what: str
+
+
+class Outcome(Record):
+    state: State
+    reason: str
+    fix: Fix | None = None
+    """Present when the state is `fixed`, and when a proven fix could not be published."""
+    attempts: list[Attempt] = []
+    failures: list[Failure] = []
+    """The red tests behind the gate's last rejection."""
+    log: str = ""
+    """The end of a failed set-up's output."""
+
+
+class Stop(Exception):
+    """The run ends here, without a fix."""
+
+    def __init__(self, state: State, reason: str) -> None:
+        super().__init__(reason)
+        self.state = state

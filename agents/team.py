@@ -1,0 +1,190 @@
+"""The moves that workflows are made of: each gives one role its task, or sends the work to the gate."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Generic
+
+from agents.authority import Authority
+from agents.conversation import Conversation
+from agents.handoffs import Change, Explanation, Plan, Review, Tests
+from agents.journal import Journal
+from agents.model import Model
+from agents.outcome import Attempt, Record, Stop
+from agents.project import Project
+from agents.prompts import render
+from agents.roles import CODER, CRITIC, DEBUGGER, EXPLAINER, PLANNER, TESTER, H, Role
+from agents.tools import Desk, ToolError
+from agents.workspace import Workspace
+from sandbox.gate.verdict import Failure, Proof, Verdict
+from sandbox.text import Progress, clip
+
+MAX_DIFF = 40_000
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The work so far."""
+
+    plan: Plan
+    patch: bytes = b""
+    tests: Tests | None = None
+    red: str = ""
+    """How the tests failed on the base."""
+    complaint: str = ""
+    """Why the fix's last author thinks that a test is wrong."""
+
+
+class Turn(Record, Generic[H]):
+    """One role's finished work."""
+
+    handoff: H
+    seen: str
+    patch: bytes
+
+
+@dataclass
+class Team:
+    project: Project
+    briefing: str
+    model: Model
+    journal: Journal
+    stage: Progress
+    """Told when a role or the gate begins."""
+    progress: Progress
+    """Told of each tool call."""
+    attempts: list[Attempt] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    _rounds: Counter[str] = field(default_factory=Counter)
+
+    def plan(self) -> Draft:
+        plan = self._turn(PLANNER, b"").handoff
+        if plan.decision == "ask":
+            raise Stop("needs_info", plan.cause)
+        if plan.decision == "decline":
+            raise Stop("not_fixed", f"The Planner declined. {plan.cause}")
+        self._note(PLANNER.name, plan.cause)
+        return Draft(plan)
+
+    def write_tests(self, draft: Draft) -> Draft:
+        allowed = self.project.config.allow_changed_tests
+        turn = self._turn(
+            TESTER,
+            draft.patch,
+            self._see_red,
+            draft=draft,
+            complaint=draft.complaint,
+            allow_changed_tests=allowed,
+        )
+        if not turn.handoff.reproduced:
+            raise Stop("needs_info", f"The problem could not be reproduced. {turn.handoff.summary}")
+        self._note(TESTER.name, turn.handoff.summary)
+        return replace(draft, patch=turn.patch, tests=turn.handoff, red=turn.seen, complaint="")
+
+    def code(self, draft: Draft) -> Draft:
+        return self._change(CODER, draft)
+
+    def debug(self, draft: Draft, verdict: Verdict, *, last: bool, may_send_back: bool) -> Draft:
+        return self._change(
+            DEBUGGER,
+            draft,
+            verdict=verdict,
+            attempts=self.attempts[1:],
+            last=last,
+            may_send_back=may_send_back,
+        )
+
+    def verify(self, draft: Draft) -> Verdict:
+        project = self.project
+        tree = project.repository.apply(project.base, draft.patch)
+
+        def judge() -> Verdict:
+            self.stage("Gate: testing the fix")
+            return project.gate.verify(tree, allow_changed_tests=project.config.allow_changed_tests)
+
+        # Named by the tree, so that handing in a rejected patch again does not buy a second roll of the dice.
+        verdict = self.journal.step(f"gate/{tree}", Verdict, judge)
+        if verdict.verdict == "error":
+            raise Stop("error", f"The gate could not finish. {verdict.reason}")
+        self._note("Gate", f"{verdict.verdict.capitalize()}. {verdict.reason}")
+        self.progress(f"Gate: {verdict.verdict}. {verdict.reason}")
+        self.failures = verdict.failures
+        return verdict
+
+    def review(self, draft: Draft, proof: Proof) -> Review:
+        review = self._turn(CRITIC, draft.patch, proof=proof).handoff
+        if review.decision == "block":
+            raise Stop("not_fixed", f"The tests passed, but the Critic blocked the fix. {review.reason}")
+        return review
+
+    def explain(self, draft: Draft, proof: Proof, review: Review, title: str) -> Explanation:
+        try:
+            return self._turn(EXPLAINER, draft.patch, draft=draft, proof=proof, review=review).handoff
+        except Stop:
+            # A proven and approved fix is not thrown away for want of a summary.
+            fix = next(a.what for a in reversed(self.attempts) if a.who in (CODER.name, DEBUGGER.name))
+            return Explanation(title=f"Fix: {title}", cause=draft.plan.cause, fix=fix)
+
+    def _change(self, role: Role[Change], draft: Draft, **values: object) -> Draft:
+        turn = self._turn(role, draft.patch, self._see_change, draft=draft, **values)
+        complaint = turn.handoff.wrong_test
+        self._note(role.name, turn.handoff.summary + (f" Disputed test: {complaint}" if complaint else ""))
+        return replace(draft, patch=turn.patch, complaint=complaint)
+
+    def _see_change(self, change: Change, authority: Authority, workspace: Workspace) -> str:
+        authority.check(workspace, change.files)
+        return "Accepted."
+
+    def _see_red(self, tests: Tests, authority: Authority, workspace: Workspace) -> str:
+        if not tests.reproduced:
+            return "Accepted."
+        authority.check(workspace, tests.files)
+        seen = self.project.gate.reproduce(
+            workspace.tree,
+            allow_changed_tests=self.project.config.allow_changed_tests,
+            existing=tests.existing_tests,
+        )
+        shown = render("red", failures=seen.failures) if seen.failures else ""
+        if seen.problem or not seen.failures:
+            raise ToolError(f"{seen.problem or 'No test fails on the unfixed code.'}\n{shown}".strip())
+        expected = " ".join(tests.expected_failure.split()).removeprefix("E ")
+        if not expected or not any(
+            expected in " ".join(f"{f.message} {f.details}".split()) for f in seen.failures
+        ):
+            raise ToolError(
+                "No failure shows your `expected_failure`. If the tests fail for another reason than the "
+                f"issue's, correct them; otherwise quote from what the gate saw:\n{shown}"
+            )
+        return shown
+
+    def _turn(
+        self,
+        role: Role[H],
+        patch: bytes,
+        check: Callable[[H, Authority, Workspace], str] = lambda *_: "Accepted.",
+        **values: object,
+    ) -> Turn[H]:
+        self._rounds[role.name] += 1
+        number = self._rounds[role.name]
+        name, label = f"{role.name.lower()}-{number}", f" (round {number})" if number > 1 else ""
+        kind: type[Turn[H]] = Turn[role.handoff]  # type: ignore[name-defined]
+        if finished := self.journal.recall(name, kind):
+            return finished
+        self.stage(f"{role.name}{label}: {role.activity}")
+        project = self.project
+        authority = Authority(role, project.gate, project.repository)
+        with Workspace(project.environment, project.repository, project.base, patch) as workspace:
+            desk = Desk(workspace, lambda query: project.index.search(project.base, query), authority.forbids)
+            conversation = Conversation(
+                role, self.model, self.journal, desk, lambda h: check(h, authority, workspace), self.progress
+            )
+            diff = clip(project.repository.readable_diff(project.base, workspace.start), MAX_DIFF)
+            task = render(role.name.lower(), round=label, diff=diff, **values)
+            handoff, seen = conversation.run(name, self.briefing, task)
+            kept = project.repository.diff(project.base, workspace.tree) if role.may_change else patch
+        turn = kind(handoff=handoff, seen=seen, patch=kept)
+        self.journal.keep(name, turn)
+        return turn
+
+    def _note(self, who: str, what: str) -> None:
+        self.attempts.append(Attempt(who=who, what=what))

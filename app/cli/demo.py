@@ -1,0 +1,89 @@
+"""`agent-fix demo`: the real server, git, sandbox and gate, between stand-ins for GitHub and the model."""
+
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from rich.console import Console, Group
+from rich.markdown import Markdown
+from rich.panel import Panel
+from rich.syntax import Syntax
+
+from agents.model import Json
+from agents.workflows import find_workflow
+from app.cli.reports import show_backend
+from app.cli.terminal import SUCCESS, Ticker, print_json, say, text
+from app.settings import load_settings
+from app.standins import story
+from app.standins.deployment import deploy
+from app.standins.github import GitHubStandIn
+from app.standins.github_hosted import HostedPull, HostedRepo
+from app.standins.model import ModelStandIn
+from app.standins.script import Script
+from app.store.intake import namespace_of
+from app.wiring import open_backend
+from sandbox.errors import JobError
+from sandbox.git import git
+
+NOTICE = (
+    "The model in this demo is scripted, and GitHub is a stand-in on this machine: nothing is spent, "
+    "and the cost shown is simulated. The server, git, the sandbox and the gate are real."
+)
+
+
+def main(workflow: str | None, as_json: bool) -> int:
+    if workflow:
+        find_workflow(workflow)
+    say(f"{NOTICE}\n", "yellow", stderr=True)
+    ticker = Ticker()
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="agent-fix-demo-")))
+        settings = load_settings().model_copy(update={"home": folder / "home"})
+        backend = open_backend(settings)
+        show_backend(backend, ticker)
+        github = stack.enter_context(GitHubStandIn(folder / "github"))
+        model = stack.enter_context(ModelStandIn(Script(story.LINES)))
+        repo = github.add_repository("demo/timespan", story.create_project(folder / "timespan"))
+        stack.callback(backend.remove_snapshots, f"{namespace_of(repo.id)}-")
+        sandbox = {
+            "AGENT_FIX_SANDBOX": backend.name,
+            "AGENT_FIX_SANDBOX_IMAGE": settings.sandbox_image or "",
+            "AGENT_FIX_SETUP_NETWORK": settings.setup_network or "",
+        }
+        server = stack.enter_context(
+            deploy(folder, github, model, sandbox, lambda entry: _narrate(entry, ticker))
+        )
+
+        number = repo.open_issue(story.TITLE, story.BODY)
+        ticker.stage(f"A maintainer labels issue #{number}: {story.TITLE}")
+        repo.label(number).send(server.webhook_url)
+        ended = server.wait_for("Run ended")
+        if not repo.pull_requests:
+            said = [comment.body for comment in repo.comments(number)] or [ended["reason"]]
+            raise JobError(f"The demo ended without a pull request.\n\n{said[0]}")
+        if as_json:
+            pulls = [{"title": p.title, "body": p.body, "commits": p.commits} for p in repo.pull_requests]
+            print_json({"pull_requests": pulls, "notice": NOTICE})
+        else:
+            _show(repo, repo.pull_requests[0])
+    return SUCCESS
+
+
+def _narrate(entry: Json, ticker: Ticker) -> None:
+    if entry["event"] == "Stage":
+        ticker.stage(entry["stage"])
+    elif entry["event"] == "Progress":
+        ticker.detail(entry["detail"])
+
+
+def _show(repo: HostedRepo, pull: HostedPull) -> None:
+    diff = git(repo.path, "diff", pull.base, pull.head).decode()
+    page = Group(
+        Markdown(pull.body), "", Syntax(diff.rstrip(), "diff", background_color="default", word_wrap=True)
+    )
+    title = text(f"Pull request #{pull.number}: {pull.title}", "bold")
+    console = Console()
+    console.print()
+    console.print(
+        Panel(page, title=title, subtitle="scripted model", padding=(1, 2), width=min(console.width, 100))
+    )

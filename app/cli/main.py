@@ -1,0 +1,128 @@
+"""The commands and their flags. Each imports its work late, so that `--help` and small jobs start quickly."""
+
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.terminal import failing_as
+
+cli = typer.Typer(
+    help="Label an issue, get a proven pull request.\n\n"
+    "Exit status: 0 for success, 1 for a rejection or no fix, 2 when the job could not be done.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+Repo = Annotated[Path, typer.Option(metavar="PATH", help="A git repository, bare or not. It is only read.")]
+IssueFile = Annotated[Path, typer.Option(metavar="FILE", help="Text whose first line is the title.")]
+Base = Annotated[str, typer.Option(metavar="REV", help="The commit to start from.")]
+Workflow = Annotated[str | None, typer.Option(metavar="NAME", help="How the agents work together.")]
+Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Where to write the verified patch.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"agent-fix {version('agent-fix')}")
+        raise typer.Exit
+
+
+@cli.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
+@cli.command()
+def demo(workflow: Workflow = None, as_json: AsJson = False) -> None:
+    """Watch an issue become a pull request, with a scripted model. Needs no key or account."""
+    with failing_as(as_json, pull_requests=[]):
+        from app.cli import demo
+
+        raise typer.Exit(demo.main(workflow, as_json))
+
+
+@cli.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 8000,
+) -> None:
+    """Receive GitHub's deliveries at /webhook, and work on them."""
+    with failing_as(as_json=False):
+        from app import server
+        from app.settings import load_settings
+
+        server.serve(load_settings(), host, port)
+
+
+@cli.command()
+def run(
+    repo: Repo,
+    issue: IssueFile,
+    base: Base = "HEAD",
+    workflow: Workflow = None,
+    out: Out = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fix an issue in a local repository, and hand over the patch if the gate verifies it."""
+    with failing_as(as_json, state="error", cost_usd=0.0):
+        from app.cli import run
+
+        raise typer.Exit(run.main(repo, issue, base, workflow, out, as_json))
+
+
+@cli.command()
+def verify(
+    repo: Repo,
+    patch: Annotated[
+        Path, typer.Option(metavar="FILE", help="The fix and its tests, as from `git diff --binary`.")
+    ],
+    base: Base = "HEAD",
+    allow_changed_tests: Annotated[
+        bool, typer.Option("--allow-changed-tests", help="Let the patch amend tests that asserted the bug.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Put any patch through the gate. Uses no model."""
+    with failing_as(as_json, verdict="error", fail_to_pass=[], regressions=[], flaky=[], changed_tests=[]):
+        from app.cli import verify
+
+        raise typer.Exit(verify.main(repo, patch, base, allow_changed_tests, as_json))
+
+
+@cli.command()
+def locate(
+    repo: Repo,
+    issue: IssueFile,
+    base: Base = "HEAD",
+    top: Annotated[int, typer.Option(metavar="N", min=1, help="How many files to list.")] = 10,
+    as_json: AsJson = False,
+) -> None:
+    """List the files that an issue most likely concerns. Uses no model."""
+    with failing_as(as_json, files=[]):
+        from app.cli import locate
+
+        locate.main(repo, issue, base, top, as_json)
+
+
+@cli.command()
+def runs(
+    run_id: Annotated[
+        str | None, typer.Argument(metavar="[ID]", help="A run's id, or its beginning.")
+    ] = None,
+    out: Out = None,
+    as_json: AsJson = False,
+) -> None:
+    """List all runs, or show one."""
+    with failing_as(as_json):
+        from app.cli import runs
+
+        runs.main(run_id, out, as_json)
+
+
+def main() -> None:
+    cli(prog_name="agent-fix")

@@ -1,0 +1,60 @@
+"""Verdicts and outcomes, for a terminal."""
+
+from collections.abc import Sequence
+
+from agents.outcome import Outcome
+from app.cli.terminal import Ticker, headline, say
+from sandbox.backends.interface import Backend
+from sandbox.gate.verdict import Failure, Proof, Verdict
+from sandbox.text import count
+
+_MOST = 20
+
+
+def show_backend(backend: Backend, ticker: Ticker) -> None:
+    gaps = f" (not enforced on this host: {', '.join(backend.unenforced)})" if backend.unenforced else ""
+    ticker.stage(f"Sandbox: {backend.name}{gaps}")
+
+
+def show_verdict(verdict: Verdict) -> None:
+    headline(verdict.verdict, verdict.reason)
+    if verdict.proof:
+        _show_proof(verdict.proof)
+        return
+    explained = {failure.test for failure in verdict.failures}
+    unexplained = [test for test in verdict.regressions if test not in explained]
+    _section("Failed", [*map(_failure, verdict.failures), *unexplained])
+    _section("Changed tests", verdict.changed_tests)
+
+
+def show_outcome(outcome: Outcome) -> None:
+    if outcome.fix:
+        words = outcome.fix.explanation
+        say(f"\n{words.title}", "bold")
+        say("\n".join(filter(None, [words.cause, words.fix, words.caution])))
+        _show_proof(outcome.fix.proof)
+        return
+    _section("What was tried", [f"{attempt.who}: {attempt.what}" for attempt in outcome.attempts])
+    _section("What failed", [*map(_failure, outcome.failures)])
+    if outcome.log:
+        say(f"\n{outcome.log}", "dim")
+
+
+def _show_proof(proof: Proof) -> None:
+    _section("Red, then green", [*map(_failure, proof.fail_to_pass)])
+    _section("Changed tests", proof.changed_tests)
+    _section("Flaky", proof.flaky)
+    _section("Already failing", proof.already_failing)
+    _section("Notes", proof.notes)
+    say(f"\nStill passing: {count(proof.still_passing, 'other test')}.\nTo reproduce: {proof.command}")
+
+
+def _failure(failure: Failure) -> str:
+    return f"{failure.test}\n      {failure.message}".rstrip()
+
+
+def _section(heading: str, lines: Sequence[str]) -> None:
+    if lines:
+        say(f"\n{heading}", "bold")
+        more = [f"and {len(lines) - _MOST} more"] if len(lines) > _MOST else []
+        say("\n".join(f"  {line}" for line in [*lines[:_MOST], *more]))

@@ -1,0 +1,60 @@
+"""`agent-fix run`."""
+
+import time
+from pathlib import Path
+
+from agents.cancellation import Cancellation
+from agents.outcome import Outcome
+from agents.workflows import find_workflow
+from app.cli.files import check_writable, namespace_of, read_issue, write_patch
+from app.cli.reports import show_backend
+from app.cli.runs import show_run
+from app.cli.terminal import COULD_NOT, NO_FIX, SUCCESS, Ticker
+from app.settings import load_settings
+from app.solver import Solver, Task
+from app.store.runs import Runs, new_run_id
+from app.wiring import open_backend, open_database
+from sandbox.config import load_config
+from sandbox.errors import JobError
+from sandbox.repository import Repository
+from sandbox.text import printable
+
+_STATUS = {"fixed": SUCCESS, "error": COULD_NOT, "cancelled": COULD_NOT}
+
+
+def main(
+    repo: Path, issue_file: Path, revision: str, workflow: str | None, out: Path | None, as_json: bool
+) -> int:
+    settings, issue, started = load_settings(), read_issue(issue_file), time.time()
+    if out:
+        check_writable(out)
+    with Repository.borrow(repo) as repository:
+        base = repository.commit(revision)
+        config = load_config(repository, base)
+        config = config.model_copy(update={"workflow": workflow or config.workflow})
+        find_workflow(config.workflow)
+        database, backend, ticker = open_database(settings), open_backend(settings), Ticker()
+        solver, runs = Solver(settings, database, backend), Runs(database)
+        task = Task(new_run_id(), namespace_of(repo), repository, base, config, issue)
+        show_backend(backend, ticker)
+        outcome = _solve(solver, task, ticker)
+        runs.add_local(
+            task.run_id, task.namespace, printable(str(repo.resolve())), issue.title, started, outcome
+        )
+        if outcome.fix:
+            solver.remember(task, outcome.fix, url=None)
+    if outcome.fix and out:
+        write_patch(out, outcome.fix.patch, task.run_id)
+    show_run(runs.starting_with(task.run_id)[0], outcome, out, as_json)
+    return _STATUS.get(outcome.state, NO_FIX)
+
+
+def _solve(solver: Solver, task: Task, ticker: Ticker) -> Outcome:
+    cancellation = Cancellation()
+    try:
+        return solver.solve(task, cancellation, ticker.stage, ticker.detail)
+    except JobError as error:
+        return solver.failure(error)
+    except KeyboardInterrupt:
+        cancellation.cancel()
+        return Outcome(state="cancelled", reason="Interrupted.")

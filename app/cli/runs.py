@@ -1,0 +1,79 @@
+"""`agent-fix runs`."""
+
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+
+from agents.outcome import Outcome
+from app.cli.files import write_patch
+from app.cli.reports import show_outcome
+from app.cli.terminal import STYLES, headline, print_json, say, text
+from app.settings import load_settings
+from app.store.runs import Run, Runs
+from app.wiring import open_database
+from sandbox.errors import JobError
+
+
+def main(run_id: str | None, out: Path | None, as_json: bool) -> None:
+    if out and not run_id:
+        raise JobError("--out needs the id of a run.")
+    runs = Runs(open_database(load_settings()))
+    if run_id is None:
+        _list(runs.all(), as_json)
+        return
+    found = runs.starting_with(run_id)
+    if len(found) != 1:
+        raise JobError(
+            f"{len(found) or 'No'} runs have an id that starts with {run_id!r}. See `agent-fix runs`."
+        )
+    outcome = runs.outcome(found[0].id)
+    if out:
+        if not (outcome and outcome.fix):
+            raise JobError(f"Run {found[0].id} has no verified patch.")
+        write_patch(out, outcome.fix.patch, found[0].id)
+    show_run(found[0], outcome, out, as_json)
+
+
+def show_run(run: Run, outcome: Outcome | None, patch_file: Path | None, as_json: bool) -> None:
+    fix = outcome.fix if outcome else None
+    if as_json:
+        attempts = [attempt.model_dump() for attempt in outcome.attempts] if outcome else []
+        proof, patch = (fix.proof.model_dump(), fix.patch.decode(errors="replace")) if fix else (None, None)
+        log = outcome.log if outcome else ""
+        print_json(
+            {**run.model_dump(mode="json"), "attempts": attempts, "proof": proof, "patch": patch, "log": log}
+        )
+        return
+    headline(run.state, run.reason)
+    if outcome:
+        show_outcome(outcome)
+    if fix:
+        say(f"\nThe patch is in {patch_file}." if patch_file else f"\n{fix.patch.decode(errors='replace')}")
+        if not patch_file and not run.pull_request:
+            say(f"To save it: agent-fix runs {run.id} --out fix.patch")
+    say(f"\nRun {run.id} · {_subject(run)} · ${run.cost_usd:.2f} {run.pull_request or ''}".rstrip(), "dim")
+
+
+def _list(runs: list[Run], as_json: bool) -> None:
+    if as_json:
+        print_json([run.model_dump(mode="json") for run in runs])
+        return
+    if not runs:
+        say("No runs yet.")
+        return
+    table = Table(box=None, pad_edge=False)
+    for heading in ("Run", "Started", "State", "Cost"):
+        table.add_column(heading, no_wrap=True)
+    table.add_column("Issue", overflow="fold")
+    for run in runs:
+        started, state = (
+            f"{run.created_at.astimezone():%b %d %H:%M}",
+            text(run.state, STYLES.get(run.state, "")),
+        )
+        table.add_row(run.id, started, state, f"${run.cost_usd:.2f}", text(f"{_subject(run)} {run.title}"))
+    Console().print(table)
+
+
+def _subject(run: Run) -> str:
+    return f"{run.repository}#{run.issue}" if run.issue else Path(run.repository).name

@@ -1,0 +1,148 @@
+"""The operator's settings, from the environment and from a `.env` file in the working folder."""
+
+import difflib
+import io
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import dotenv.parser
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    Json,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+)
+
+from agents.prices import Price
+from sandbox.config import Positive
+from sandbox.errors import ConfigError
+from sandbox.text import decode
+
+PREFIX = "AGENT_FIX_"
+
+
+def _variable(field: str) -> str:
+    return field.upper() if field.startswith("anthropic_") else PREFIX + field.upper()
+
+
+def _default_home() -> Path:
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "agent-fix")
+
+
+def _http(url: str) -> str:
+    if not url.startswith(("http://", "https://")):
+        raise ValueError("it should start with https://")
+    return url.rstrip("/")
+
+
+Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Url = Annotated[str, AfterValidator(_http)]
+
+
+class Settings(BaseModel):
+    """docs/configuration.md describes each of these."""
+
+    model_config = ConfigDict(frozen=True, alias_generator=_variable)
+
+    home: Location = Field(default_factory=_default_home)
+    database_url: SecretStr | None = None
+    concurrency: PositiveInt = 2
+
+    app_id: str | None = None
+    private_key_file: Location | None = None
+    webhook_secret: SecretStr | None = None
+    github_api_url: Url = "https://api.github.com"
+
+    anthropic_api_key: SecretStr | None = None
+    anthropic_base_url: Url | None = None
+    model: str = "claude-sonnet-5-6"
+    prices: Json[dict[str, Price]] = {}
+    max_cost_usd: Positive = 5
+    max_minutes: Positive = 120
+
+    sandbox: Annotated[Literal["auto", "docker", "bubblewrap"], BeforeValidator(str.lower)] = "auto"
+    sandbox_image: str | None = None
+    setup_network: str | None = None
+
+    def require(self, *fields: str) -> None:
+        if missing := [_variable(field) for field in fields if getattr(self, field) is None]:
+            raise ConfigError(f"Set {', '.join(missing)} in the environment or in a .env file.")
+
+    def make_home(self) -> Path:
+        try:
+            self.home.mkdir(parents=True, exist_ok=True, mode=0o700)
+        except OSError as error:
+            raise ConfigError(f"{PREFIX}HOME cannot be {self.home}: {error.strerror}.") from None
+        if not os.access(self.home, os.W_OK):
+            raise ConfigError(f"{PREFIX}HOME cannot be {self.home}: it is not writable.")
+        return self.home
+
+    def cache(self, namespace: str, kind: str) -> Path:
+        """A folder that belongs to one repository, and that can be deleted between runs."""
+        return self.make_home() / "cache" / namespace / kind
+
+    def private_key(self) -> str:
+        assert self.private_key_file
+        try:
+            return decode(self.private_key_file.read_bytes()).replace("\\n", "\n").strip("\"' \n")
+        except OSError as error:
+            # The path is left out: a common slip is to give the key itself.
+            raise ConfigError(f"{PREFIX}PRIVATE_KEY_FILE names no readable file: {error.strerror}.") from None
+
+    def redact(self, text: str) -> str:
+        for secret in (self.anthropic_api_key, self.webhook_secret, self.database_url):
+            # Replacing a placeholder such as "x" would only garble the text.
+            if secret and len(secret) >= 8:
+                text = text.replace(secret.get_secret_value(), "[secret]")
+        return text
+
+
+VARIABLES = [_variable(field) for field in Settings.model_fields]
+
+
+def load_settings(environ: Mapping[str, str] = os.environ, file: Path = Path(".env")) -> Settings:
+    """The environment wins over the file, and an empty value counts as unset."""
+    given = {
+        name: value.strip()
+        for source in (_read(file), environ)
+        for name, value in source.items()
+        if name in VARIABLES and value and value.strip()
+    }
+    try:
+        return Settings.model_validate(given)
+    except ValidationError as error:
+        raise ConfigError(" ".join(map(_explain, error.errors()))) from None
+
+
+def _read(file: Path) -> Mapping[str, str | None]:
+    try:
+        text = decode(file.read_bytes()) if file.is_file() else ""
+    except OSError as error:
+        raise ConfigError(f"Cannot read {file}: {error.strerror}.") from None
+    values = {}
+    for binding in dotenv.parser.parse_stream(io.StringIO(text)):
+        # The file may be shared with other programs, so only lines meant for this one are judged.
+        line = binding.original.string.strip().removeprefix("export ").upper()
+        if binding.key in VARIABLES and binding.value is not None:
+            values[binding.key] = binding.value
+        elif line.startswith((PREFIX, *VARIABLES)):
+            if not binding.key or binding.value is None:
+                name = line.replace(":", " ").replace("=", " ").split()[0]
+                raise ConfigError(
+                    f"{file}: the line for {name} should read NAME=value, with any quote closed."
+                )
+            (nearest,) = difflib.get_close_matches(binding.key.upper(), VARIABLES, n=1, cutoff=0)
+            raise ConfigError(f"{file}: {binding.key} is not a setting; the nearest is {nearest}.")
+    return values
+
+
+def _explain(problem: Mapping[str, Any]) -> str:
+    message = problem["msg"].replace("Input", "it", 1).removeprefix("Value error, ")
+    return f"{'.'.join(map(str, problem['loc']))} is not valid: {message}."

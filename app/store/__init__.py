@@ -1,0 +1,1 @@
+"""What outlives the process: runs, their recorded steps, and episodes."""

@@ -1,0 +1,118 @@
+"""Runs: reading them, and moving them from queued to finished."""
+
+import secrets
+import time
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+
+from agents.outcome import Outcome
+from app.store.database import Database
+from app.store.schema import ACTIVE, runs, steps
+from webhooks.events import Labelled
+
+
+class Run(BaseModel):
+    """What `agent-fix runs` shows of each run. The fields are public."""
+
+    id: str
+    repository: str
+    issue: int | None
+    title: str
+    state: str
+    reason: str
+    """Why it ended; or, while it is running, what it is doing."""
+    cost_usd: float
+    pull_request: str | None
+    created_at: datetime
+    finished_at: datetime | None
+
+
+_COST = sa.select(sa.func.coalesce(sa.func.sum(steps.c.cost_usd), 0)).where(steps.c.run_id == runs.c.id)
+_SUMMARY = sa.select(
+    *(runs.c[field] for field in Run.model_fields if field != "cost_usd"),
+    _COST.scalar_subquery().label("cost_usd"),
+)
+_IS_ACTIVE = runs.c.state.in_(ACTIVE)
+
+
+def new_run_id() -> str:
+    return secrets.token_hex(6)
+
+
+class Runs:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> list[Run]:
+        """Newest first."""
+        return self._summaries(_SUMMARY.order_by(runs.c.number.desc()))
+
+    def starting_with(self, prefix: str) -> list[Run]:
+        return self._summaries(_SUMMARY.where(runs.c.id.startswith(prefix, autoescape=True)))
+
+    def request(self, run_id: str) -> Labelled:
+        return Labelled.model_validate_json(self._field(run_id, runs.c.request))
+
+    def outcome(self, run_id: str) -> Outcome | None:
+        stored = self._field(run_id, runs.c.outcome)
+        return Outcome.model_validate_json(stored) if stored else None
+
+    def comment_id(self, run_id: str) -> int | None:
+        found: int | None = self._field(run_id, runs.c.comment_id)
+        return found
+
+    def undispatched(self, limit: int) -> list[str]:
+        waiting = sa.select(runs.c.id).where(runs.c.state == "queued", ~runs.c.dispatched)
+        with self._database.reading() as connection:
+            return list(connection.scalars(waiting.order_by(runs.c.number).limit(limit)))
+
+    def cancelled(self, among: Collection[str]) -> dict[str, str]:
+        """The reason for each of these runs that has been cancelled."""
+        query = sa.select(runs.c.id, runs.c.reason).where(runs.c.id.in_(among), runs.c.state == "cancelled")
+        with self._database.reading() as connection:
+            return {row.id: row.reason for row in connection.execute(query)}
+
+    def mark_dispatched(self, run_ids: Collection[str]) -> None:
+        self._update(runs.c.id.in_(run_ids), dispatched=True)
+
+    def advance(self, run_id: str, stage: str) -> None:
+        self._update((runs.c.id == run_id) & _IS_ACTIVE, state="running", reason=stage)
+
+    def remember_comment(self, run_id: str, comment_id: int) -> None:
+        self._update(runs.c.id == run_id, comment_id=comment_id)
+
+    def finish(self, run_id: str, outcome: Outcome, pull_request: str | None) -> None:
+        self._update(runs.c.id == run_id, pull_request=pull_request, **_ending(outcome))
+
+    def add_local(
+        self, run_id: str, namespace: str, repository: str, title: str, started: float, outcome: Outcome
+    ) -> None:
+        """A local run is listed once it has ended: nothing would resume one that was killed."""
+        row = {"id": run_id, "namespace": namespace, "repository": repository, "title": title}
+        with self._database.writing() as connection:
+            connection.execute(runs.insert().values(**row, created_at=started, **_ending(outcome)))
+
+    def _summaries(self, query: sa.Select[Any]) -> list[Run]:
+        with self._database.reading() as connection:
+            return [Run.model_validate(dict(row)) for row in connection.execute(query).mappings()]
+
+    def _field(self, run_id: str, column: sa.ColumnElement[Any]) -> Any:
+        with self._database.reading() as connection:
+            return connection.execute(sa.select(column).where(runs.c.id == run_id)).scalar_one()
+
+    def _update(self, which: sa.ColumnElement[bool], **values: object) -> None:
+        with self._database.writing() as connection:
+            connection.execute(runs.update().where(which).values(values))
+
+
+def _ending(outcome: Outcome) -> dict[str, object]:
+    return {
+        "state": outcome.state,
+        "reason": outcome.reason.replace("\0", ""),
+        "outcome": outcome.model_dump_json(),
+        "finished_at": time.time(),
+    }

@@ -1,0 +1,69 @@
+"""The tables as they are today. Every change to them needs a migration beside it."""
+
+import sqlalchemy as sa
+
+ACTIVE = ("queued", "running")
+_IS_ACTIVE = sa.text("state IN ('queued', 'running')")
+
+metadata = sa.MetaData()
+
+deliveries = sa.Table(
+    "deliveries",
+    metadata,
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("received_at", sa.Double, nullable=False),
+)
+
+runs = sa.Table(
+    "runs",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("id", sa.String, nullable=False, unique=True),
+    sa.Column("namespace", sa.String, nullable=False),
+    sa.Column("repository", sa.String, nullable=False),
+    sa.Column("issue", sa.Integer),
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("state", sa.String, nullable=False, index=True),
+    sa.Column("reason", sa.Text, nullable=False, server_default=""),
+    sa.Column("created_at", sa.Double, nullable=False),
+    sa.Column("finished_at", sa.Double),
+    # The labelling event, as JSON: the issue as it stood then. Null for a local run.
+    sa.Column("request", sa.Text),
+    sa.Column("labelled_at", sa.Double),
+    # An issue opened with the label is announced twice. True until the second delivery has come.
+    sa.Column("awaits_twin", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("dispatched", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("comment_id", sa.BigInteger),
+    sa.Column("pull_request", sa.String),
+    sa.Column("outcome", sa.Text),
+    sa.Index("ix_runs_issue", "namespace", "issue"),
+    sa.Index(
+        "one_active_run",
+        "namespace",
+        "issue",
+        unique=True,
+        sqlite_where=_IS_ACTIVE,
+        postgresql_where=_IS_ACTIVE,
+    ),
+)
+
+steps = sa.Table(
+    "steps",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("run_id", sa.String, nullable=False),
+    sa.Column("name", sa.String, nullable=False),
+    sa.Column("cost_usd", sa.Double, nullable=False),
+    sa.Column("calls", sa.Integer, nullable=False),
+    sa.Column("seconds", sa.Double, nullable=False),
+    sa.Column("value", sa.Text, nullable=False),
+    sa.UniqueConstraint("run_id", "name", name="one_record_per_step"),
+)
+
+episodes = sa.Table(
+    "episodes",
+    metadata,
+    sa.Column("namespace", sa.String, primary_key=True),
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("episode", sa.Text, nullable=False),
+)
