@@ -19,6 +19,10 @@ class Objection:
     verdict: Literal["rejected", "error"] = "rejected"
 
 
+UNMEASURED = Objection("It was not measured whether the tests execute the fix.", verdict="error")
+"""The last objection of all: only rule 4 is left to check."""
+
+
 @dataclass(frozen=True)
 class Decision:
     objection: Objection | None
@@ -43,7 +47,7 @@ def decide(evidence: Evidence) -> Decision:
         or _unfinished(evidence)
         or (None if proven else nothing_proven(evidence))
         or _unplanted(evidence)
-        or untouched(evidence)
+        or _untouched(evidence)
     )
     return Decision(objection, proven, regressions, [each for each in rest if each.flaky], changed)
 
@@ -70,6 +74,8 @@ def new_tests_fail(evidence: Evidence) -> Objection | None:
     failing = failing_new_tests(evidence)
     if not failing:
         return None
+    if failing[0].status == "unloadable":
+        return Objection(f"With the patch, tests cannot be loaded: {_with_cause(failing)}", failing)
     names = ids(failing)
     passed = any(
         case.id == names[0] and case.status == "passed" for run in evidence.green for case in run.cases
@@ -161,9 +167,9 @@ def nothing_proven(evidence: Evidence) -> Objection:
     )
 
 
-def untouched(evidence: Evidence) -> Objection | None:
+def _untouched(evidence: Evidence) -> Objection | None:
     if evidence.reach is None:
-        return Objection("It was not measured whether the tests execute the fix.", verdict="error")
+        return UNMEASURED
     if evidence.reach.executed is False:
         return Objection(
             "The tests that go from red to green execute none of the lines that the fix changes: "

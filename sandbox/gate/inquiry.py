@@ -4,7 +4,7 @@ import itertools
 import time
 from collections.abc import Callable
 
-from sandbox.gate.decision import Decision, decide, new_tests_fail, nothing_proven, silenced
+from sandbox.gate.decision import UNMEASURED, Decision, decide, new_tests_fail, nothing_proven, silenced
 from sandbox.gate.evidence import Evidence
 from sandbox.gate.red_green import TRIALS, trials
 from sandbox.gate.regressions import BASE_RERUNS, PATCH_RERUNS, Suspect, suspects
@@ -50,7 +50,7 @@ class Inquiry:
             self._try_amended_tests()
             self._rerun_suspects()
         decision = decide(evidence)
-        if not decision.proven or decision.regressions:
+        if decision.objection is not UNMEASURED:
             return decision
         self._progress("Checking that the tests execute the fix")
         cases = [trial.case for trial in decision.proven]
@@ -67,7 +67,9 @@ class Inquiry:
         self._progress("Running the patch's tests without the fix and with it")
         if first := Selection(own.paths | already_red.paths, already_red.functions):
             self._rig.run_all(self._both_sides(first))
-        if self._split.changes_support and not self._promising() and not new_tests_fail(evidence):
+        # A test that was red already may have turned green by luck, so it does not end the search.
+        found = any(case.file in own.paths for case in self._promising())
+        if self._split.changes_support and not found and not new_tests_fail(evidence):
             self._progress("Running the suite without the fix and with it")
             self._rig.run_all(
                 [

@@ -57,6 +57,8 @@ def trials(evidence: Evidence) -> list[Trial]:
 def failing_new_tests(evidence: Evidence) -> list[Case]:
     """New tests, and files of them, that neither pass nor skip in some run with the whole patch."""
     base, runs = evidence.base.report, _patched_runs(evidence)
+    # Where an untouched file with passing tests stops loading, rule 2 names those tests.
+    known = {case.file for case in base.cases if case.status == "passed"} - evidence.edited
     found = []
     for run in runs:
         found += [
@@ -64,8 +66,6 @@ def failing_new_tests(evidence: Evidence) -> list[Case]:
             for old, case in origins(base, run, evidence.base.changing)
             if case.status == "failed" and (old.status == "skipped" if old else _is_new(case.file, evidence))
         ]
-        # Where the file has tests that passed on the base, rule 2 names them.
-        known = {case.file for case in base.cases if case.status == "passed"} - evidence.edited
         found += [
             as_case(each) for each in run.broken if each.path not in known and _is_new(each.path, evidence)
         ]

@@ -13,10 +13,11 @@ _RUNNER_FILES = {*OWN_FILES, "conftest.py", "tox.ini", ".coveragerc"}
 _RUNNER_SHADOWS = {"pytest.py", "sitecustomize.py", "usercustomize.py"}
 _ALWAYS_TESTS = re.compile(r"tests|__tests__|__snapshots__|test[-_]?data", re.IGNORECASE)
 _MAYBE_TESTS = re.compile(r"testing|(.*[-_]|unit)?tests?([-_].*|suite)?|specs?|e2e", re.IGNORECASE)
+_TOP_LEVEL_HELPERS = re.compile(r"test(s|ing)?_?(utils?|helpers?|support)(\.py)?|test_\w+\.py|fixtures")
 _SOURCE_ROOTS = ("", "src", "lib")
 _TEST = re.compile(rb"^[ \t]*(?:async[ \t]+)?def[ \t]+(test\w*)", re.MULTILINE)
 _SIGNS_OF_TESTS = re.compile(
-    rb"^(?:async )?def test|^class (?:Test|\w+\(.*Test)|^(?:import|from) pytest", re.M
+    rb"^[ \t]*(?:async )?def test_|^def test|^class (?:Test|\w+\(.*Test)|^(?:import|from) pytest", re.M
 )
 _IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t]+(\w+)", re.MULTILINE)
 
@@ -52,6 +53,8 @@ class Layout:
     def is_test_side(self, path: str) -> bool:
         name = posixpath.basename(path)
         if name in _RUNNER_FILES or path in _RUNNER_SHADOWS or path in self._imports:
+            return True
+        if _TOP_LEVEL_HELPERS.fullmatch(path.partition("/")[0]):
             return True
         if any(self._holds_tests(folder) for folder in lineage(path)[1:-1]):
             return True

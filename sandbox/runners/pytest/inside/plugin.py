@@ -173,6 +173,7 @@ class Reporter:
 
     @wrapper
     def pytest_collection_modifyitems(self, items: Any) -> Any:
+        self.emit("loading", "")  # From here on, no single file is to blame for a crash.
         if (yield).excinfo:
             return
         self.names = {item: (item.nodeid, function_of(item), self.path(item)) for item in items}

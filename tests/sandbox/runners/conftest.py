@@ -1,0 +1,3 @@
+from tests.sandbox.gate.conftest import project, trees
+
+__all__ = ["project", "trees"]
