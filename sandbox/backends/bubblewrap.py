@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-from sandbox.backends import cgroups, hostview, layout
+from sandbox.backends import cgroups, hostview, layout, seccomp
 from sandbox.backends.channel import GUEST_ARGUMENTS, Machine
 from sandbox.backends.fleet import ChannelFleet
 from sandbox.backends.folders import SnapshotFolders
@@ -35,6 +35,7 @@ class BubblewrapBackend:
         self._snapshots = SnapshotFolders(self._home / "bubblewrap")
         self._bwrap = program("bwrap", "bubblewrap")
         self._flags = subprocess.run([self._bwrap, "--help"], capture_output=True, text=True).stdout.split()
+        self._filter = seccomp.call_filter(platform.machine())
         self._parents = cgroups.usable_parents()
         self._controllers = {name for parent in self._parents for name in parent.controllers}
         # Before Linux 5.14, this limit counts all of a user's processes and not just the sandbox's.
@@ -44,6 +45,7 @@ class BubblewrapBackend:
             "CPU": "cpu" in self._controllers,
             "processes": "pids" in self._controllers or self._counts_processes,
             "disk (limited for each file, not in total)": "--size" in self._flags,
+            "system calls": self._filter is not None,
         }
         self.unenforced = tuple(limit for limit, holds in held.items() if not holds)
 
@@ -109,14 +111,15 @@ class BubblewrapBackend:
         if os.geteuid() == 0:
             prefix, binds = without_root(binds)
             command += prefix
-        files = {path: _in_memory(stack, text) for path, text in hostview.etc_files(setup=setup).items()}
-        command += [
-            self._bwrap,
-            *self._isolation(setup=setup),
-            *self._mounts(spec, binds, files, setup=setup),
-        ]
-        command += ["python3", *GUEST_ARGUMENTS]
-        process = Process(command, list(files.values()), self._rlimits(spec.limits, setup=setup))
+        etc = hostview.etc_files(setup=setup)
+        files = {path: _in_memory(stack, text.encode()) for path, text in etc.items()}
+        descriptors = list(files.values())
+        command += [self._bwrap, *self._isolation(setup=setup)]
+        if self._filter:
+            descriptors.append(_in_memory(stack, self._filter))
+            command += ["--seccomp", str(descriptors[-1])]
+        command += [*self._mounts(spec, binds, files, setup=setup), "python3", *GUEST_ARGUMENTS]
+        process = Process(command, descriptors, self._rlimits(spec.limits, setup=setup))
         return stack.enter_context(closing(process))
 
     def _isolation(self, *, setup: bool) -> list[str]:
@@ -171,10 +174,10 @@ def _writable(folder: Path, target: str) -> Bind:
     return Bind(folder, target, writable=True)
 
 
-def _in_memory(stack: ExitStack, text: str) -> int:
-    descriptor = os.memfd_create("etc")
+def _in_memory(stack: ExitStack, content: bytes) -> int:
+    descriptor = os.memfd_create("agent-fix")
     stack.callback(os.close, descriptor)
-    os.pwrite(descriptor, text.encode(), 0)
+    os.pwrite(descriptor, content, 0)
     return descriptor
 
 

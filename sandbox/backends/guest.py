@@ -32,8 +32,6 @@ if TYPE_CHECKING:
 LENGTHS = struct.Struct(">II")
 CHUNK = 1 << 20
 PR_SET_DUMPABLE = 4
-KEYCTL = {"x86_64": 250, "aarch64": 219}
-KEYCTL_JOIN_SESSION_KEYRING = 1
 OOM_COUNTERS = ("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control")
 
 
@@ -115,13 +113,10 @@ def open_regular(path: str, flags: int) -> int:
 
 
 def shield() -> None:
-    libc = ctypes.CDLL(None)
     # Commands run as the same user. This keeps them from tracing us or opening our descriptors.
-    libc.prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)
+    ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)
     for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP, signal.SIGTERM):
         signal.signal(number, signal.SIG_DFL)  # The kernel spares process 1 only where it has no handler.
-    if os.uname().machine in KEYCTL:  # No namespace parts us from the keyring of the host's login session.
-        libc.syscall(KEYCTL[os.uname().machine], KEYCTL_JOIN_SESSION_KEYRING, None)
 
 
 class Output:

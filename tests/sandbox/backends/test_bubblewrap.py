@@ -1,3 +1,4 @@
+import platform
 import shutil
 from pathlib import Path
 
@@ -47,6 +48,18 @@ def test_a_toolchain_must_exist_and_hold_no_home(fleet, tmp_path):
 def test_etc_is_not_the_hosts(box):
     assert say(box, "cut -d: -f1 /etc/passwd").split() == ["root", "nobody"]
     assert not {"shadow", "resolv.conf", "ssh", "pip.conf"} & set(say(box, "ls /etc").split())
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="The call numbers are x86-64's.")
+def test_keyring_calls_are_refused_and_others_are_not(box):
+    source = """
+import ctypes, errno, os
+libc = ctypes.CDLL(None, use_errno=True)
+keyctl, getpid, no_such_operation = 250, 39, 9999
+libc.syscall(keyctl, no_such_operation)
+print(errno.errorcode[ctypes.get_errno()], libc.syscall(getpid) == os.getpid())
+"""
+    assert say(box, python(source)) == "ENOSYS True"  # Unfiltered, the kernel answers ENOTSUP.
 
 
 def test_a_snapshot_is_not_roots_and_deleting_it_follows_no_link(fleet, name, home, tmp_path):
