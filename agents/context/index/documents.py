@@ -1,12 +1,11 @@
 """Turning blobs and commits into the documents that the store keeps."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from agents.context.index.files import MAX_BYTES, File, written_by_hand
+from agents.context.index.files import MAX_BYTES, File, sizes, written_by_hand
 from agents.context.index.outline import language, outline
 from agents.context.index.results import Definition
 from agents.context.index.store import Document, key
@@ -40,12 +39,11 @@ def file_key(file: File) -> int:
 
 
 def file_documents(repository: Repository, files: Mapping[int, File]) -> Iterator[Document]:
-    """A document for each key. That of a skipped file is empty, which saves reading it again."""
-    request = "".join(f"{file.blob}\n" for file in files.values()).encode()
-    sizes = repository.git("cat-file", "--batch-check=%(objectsize)", "--buffer", stdin=request).splitlines()
-    huge = {k for k, size in zip(files, sizes, strict=True) if size.isdigit() and int(size) > MAX_BYTES}
-    yield from (Document(k, {}) for k in huge)
-    rest = {k: file for k, file in files.items() if k not in huge}
+    """A document for each blob present. That of a skipped file is empty, which saves reading it again."""
+    size = sizes(repository, {file.blob for file in files.values()})
+    present = {k: file for k, file in files.items() if file.blob in size}
+    rest = {k: file for k, file in present.items() if size[file.blob] <= MAX_BYTES}
+    yield from (Document(k, {}) for k in present if k not in rest)
     for (k, file), content in zip(rest.items(), repository.blobs(f.blob for f in rest.values()), strict=True):
         yield (
             _analyse(k, decode(content), language(file.path)) if written_by_hand(content) else Document(k, {})
@@ -62,7 +60,9 @@ def _analyse(key: int, text: str, language: str) -> Document:
     for owner, line in zip(owners, lines, strict=False):
         owned[owner].append(line)
     parts = [frequencies("\n".join(own)) for own in owned]
-    counts: Counter[str] = frequencies(text) if found.definitions else parts[0]
+    counts = parts[-1]
+    for part in parts[:-1]:
+        counts.update(part)
     definitions = [
         (d.name, d.start, d.end, " ".join(own)) for d, own in zip(found.definitions, parts, strict=False)
     ]

@@ -1,6 +1,7 @@
 """Which files of a commit are worth searching, and what part each plays."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum
 
@@ -28,6 +29,7 @@ _TEST_NAME = re.compile(
 )
 # Inside a package, `test` and `testing` usually hold helpers that are shipped to its users.
 _TEST_FOLDER = re.compile(r"(^|/)(tests|__tests__|__mocks__|testdata|src/test)/|^(test|testing|spec|e2e)/")
+_TEST_AFFIX = re.compile(r"^(unit)?tests?(_|$)|[._](tests?|spec)$|Tests?$")
 _ASIDE_FOLDER = re.compile(r"^(docs?|_?examples?|samples?|tutorials?|galler(y|ies)|bench(es|marks?)?)/")
 _CODE = re.compile(
     r"\.(pyx?|[cm]?[jt]sx?|go|rs|c|h|cc|[ch]pp|cs|java|kt|scala|rb|php|swift|lua|exs?|dart|vue|svelte|sh)$"
@@ -57,6 +59,13 @@ def searchable(repository: Repository, commit: str) -> list[File]:
     ]
 
 
+def sizes(repository: Repository, blobs: Collection[str]) -> dict[str, int]:
+    """The size in bytes of each blob, leaving out those that the clone lacks."""
+    request = "".join(f"{blob}\n" for blob in blobs).encode()
+    listed = repository.git("cat-file", "--batch-check=%(objectsize)", "--buffer", stdin=request).splitlines()
+    return {blob: int(size) for blob, size in zip(blobs, listed, strict=True) if size.isdigit()}
+
+
 def written_by_hand(content: bytes) -> bool:
     """False for content that is binary, minified or declared to be generated."""
     minified = len(content) > 5000 and len(content) > 500 * (content.count(b"\n") + 1)
@@ -71,6 +80,20 @@ def role(path: str) -> Role:
     if _TEST_NAME.search(path) or _TEST_FOLDER.search(path):
         return Role.TEST
     return Role.SOURCE if is_code(path) and not _ASIDE_FOLDER.search(path) else Role.OTHER
+
+
+def family(path: str) -> str:
+    """The same for a source file and the files that could test it."""
+    extension = path.rpartition(".")[2]
+    return "js" if re.fullmatch(r"[cm]?[jt]sx?|vue|svelte", extension) else extension.replace("pyx", "py")
+
+
+def subject(path: str) -> str:
+    """What a file is about: `parser` for `_parser.py`, `test_parser.py` and `parser/tests.py` alike."""
+    for part in reversed(module(path)):
+        if name := _TEST_AFFIX.sub("", part).strip("_"):
+            return name.lower()
+    return ""
 
 
 def module(path: str) -> tuple[str, ...]:

@@ -1,21 +1,25 @@
-"""The repository index: which files, definitions and tests does this text point to?"""
+"""The repository index: which files, definitions and tests does this text point to?
+
+The methods import the machinery, so that a server which has searched nothing loads neither tantivy nor a grammar.
+"""
 
 import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from agents.context.index.clues import Clues
 from agents.context.index.results import Hit
-from agents.context.index.terms import terms
 from sandbox.repository import Repository
 
 if TYPE_CHECKING:
+    from agents.context.index.ranking import Candidate
     from agents.context.index.snapshot import Snapshot
 
 __all__ = ["Hit", "Index"]
 
 
 class Index:
-    """Safe to share between threads, and its cache between processes. The cache may be deleted."""
+    """Safe to share between threads, and its cache between processes. Commits are given by id."""
 
     def __init__(self, repository: Repository, cache: Path) -> None:
         self._repository = repository
@@ -29,16 +33,24 @@ class Index:
 
     def search(self, commit: str, title: str, body: str = "", *, top: int = 10) -> list[Hit]:
         """The files that best match, best first. Nothing later than the commit has a say."""
-        snapshot = self._snapshot(commit)
-        weights = {t: snapshot.rarity(t) for t in terms(f"{title} {body}")}
-        totals = snapshot.view.totals("words", weights)
-        found = [Hit(path, total) for key, total in totals.items() for path in snapshot.paths[key]]
-        return sorted(
-            found, key=lambda hit: (snapshot.roles[hit.path].value != "source", -hit.score, hit.path)
-        )[:top]
+        from agents.context.index.covering import covering_tests
+        from agents.context.index.ranking import rank
+
+        snapshot, clues = self._snapshot(commit), Clues.read(title, body)
+        hits = []
+        for candidate in rank(snapshot, clues, top)[: max(top, 0)]:
+            definitions = candidate.reading.best(clues)
+            tests = covering_tests(snapshot, candidate.path, definitions)
+            hits.append(Hit(candidate.path, round(candidate.score(), 3), definitions, tests))
+        return hits
+
+    def candidates(self, commit: str, title: str, body: str = "") -> list["Candidate"]:
+        """The whole short list in order, with the strength of each signal."""
+        from agents.context.index.ranking import rank
+
+        return rank(self._snapshot(commit), Clues.read(title, body))
 
     def _snapshot(self, commit: str) -> "Snapshot":
-        # tantivy and the grammars load here, so that a server which has searched nothing stays small.
         from agents.context.index.snapshot import Snapshot
 
         with self._lock:

@@ -1,0 +1,74 @@
+"""A close reading of one short-listed file, term by term and definition by definition."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from agents.context.index.clues import Clues
+from agents.context.index.results import Definition
+from agents.context.index.signals import saturated
+from agents.context.index.snapshot import Snapshot
+from agents.context.index.terms import terms
+
+_USUAL_DEFINITION = 40
+_MOST_DEFINITIONS = 5
+
+
+@dataclass(frozen=True)
+class Match:
+    """How well one definition's own lines, and the words of its name, fit the text."""
+
+    definition: Definition
+    body: float
+    name: float
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: float
+    title: float
+    matches: list[Match]
+    imports: list[list[str]]
+
+    def best(self, clues: Clues) -> tuple[Definition, ...]:
+        """The definitions that stand out. One that the text names as code comes before the others."""
+        spelled = {
+            name[start:end]
+            for name, code in clues.names.items()
+            if code or name == clues.sole_name
+            for end in range(1, len(name) + 1)
+            for start in range(max(end - 2, 0), end)
+        }
+
+        def score(match: Match) -> float:
+            name = tuple(match.definition.name.split("."))
+            return (match.body + match.name) * (1 + (name[-1:] in spelled) + (name[-2:] in spelled))
+
+        ranked = sorted(self.matches, key=score, reverse=True)[:_MOST_DEFINITIONS]
+        return tuple(match.definition for match in ranked if score(match) >= score(ranked[0]) / 2)
+
+
+def read(snapshot: Snapshot, path: str, text: Mapping[str, float], title: Mapping[str, float]) -> Reading:
+    """Score a file against the weighted terms of the whole text and of the title."""
+    content, length = snapshot.content(path), snapshot.length(path)
+
+    def bm25(weights: Mapping[str, float]) -> float:
+        found = content.frequencies
+        return sum(
+            weight * saturated(found[term], length, k1=3, b=0.85)
+            for term, weight in weights.items()
+            if term in found
+        )
+
+    def shared(words: Iterable[str]) -> float:
+        # `fsum` gives one answer in whatever order the set comes.
+        return math.fsum(text[term] for term in text.keys() & words)
+
+    matches = []
+    for definition, own in content.definitions:
+        words = terms(definition.name)
+        body = shared(own) * saturated(1, len(own) / _USUAL_DEFINITION, b=0.4)
+        name = shared(words) / math.sqrt(2 + len(words))
+        if body or name:
+            matches.append(Match(definition, body, name))
+    return Reading(bm25(text), bm25(title), matches, content.imports)

@@ -1,0 +1,1 @@
+"""Benchmarks that anyone can run on a public data set."""
