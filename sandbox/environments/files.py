@@ -2,10 +2,11 @@
 
 import configparser
 import json
+import posixpath
 import tomllib
 from typing import Any
 
-from sandbox.repository import Repository
+from sandbox.repository import LINK, Repository
 from sandbox.text import decode
 
 Table = dict[str, Any]
@@ -21,10 +22,14 @@ class Files:
     def __contains__(self, path: str) -> bool:
         return path in self.entries
 
+    def target(self, path: str) -> str:
+        """Where a link points. Any other path is its own target."""
+        if path in self and self.entries[path].mode == LINK:
+            return posixpath.normpath(posixpath.join(posixpath.dirname(path), self._read(path)))
+        return path
+
     def text(self, path: str) -> str:
-        if path in self and path not in self._texts:
-            self._texts[path] = decode(self._repository.read(self._tree, path) or b"")
-        return self._texts.get(path, "")
+        return self._read(self.target(path))
 
     def toml(self, path: str) -> Table:
         try:
@@ -40,6 +45,11 @@ class Files:
 
     def ini(self, path: str) -> dict[str, dict[str, str]]:
         return parse_ini(self.text(path))
+
+    def _read(self, path: str) -> str:
+        if path in self and path not in self._texts:
+            self._texts[path] = decode(self._repository.read(self._tree, path) or b"")
+        return self._texts.get(path, "")
 
 
 def parse_ini(text: str) -> dict[str, dict[str, str]]:

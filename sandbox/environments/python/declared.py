@@ -48,7 +48,8 @@ def dependency_files(files: Files) -> set[str]:
     listed += [path for path in read if path.endswith((".txt", ".in"))]
     listed += filter(requirements.is_requirements_file, found)
     lines = [*(f"-r {path}" for path in listed), *read_tox(files).lines]
-    return found | set(requirements.included(files, lines))
+    found.update(requirements.included(files, lines))
+    return found | {target for path in found if (target := files.target(path)) in files}
 
 
 def declarations(files: Files, path: str) -> Any:

@@ -8,6 +8,7 @@ import sys
 import sysconfig
 import tempfile
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 REPO = Path.cwd()
 KEPT = Path(__file__).parent / "generated"
@@ -16,6 +17,19 @@ KEPT = Path(__file__).parent / "generated"
 def link(*roots: str) -> None:
     """Make modules importable that a later tree adds beside those that the installer knew."""
     Path(sysconfig.get_path("purelib"), "zz-agent-fix.pth").write_text("\n".join(roots) + "\n")
+
+
+def copies() -> None:
+    """Print the folders of the tree whose packages are installed, but not as editable."""
+    for record in Path(sysconfig.get_path("purelib")).glob("*.dist-info/direct_url.json"):
+        origin = json.loads(record.read_text())
+        folder = Path(unquote(urlsplit(origin["url"]).path))
+        if (
+            "dir_info" in origin
+            and not origin["dir_info"].get("editable")
+            and REPO in (folder, *folder.parents)
+        ):
+            print(folder)
 
 
 def keep(tracked_list: str, report: str) -> None:

@@ -1,20 +1,20 @@
 """Carrying out a plan with uv, in the set-up sandbox."""
 
-import itertools
 import posixpath
 import shlex
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
 from uv import find_uv_bin
 
-from sandbox.backends.interface import ENV, REPO, Result
+from sandbox.backends.interface import ENV, REPO
 from sandbox.config import CONFIG_PATH
 from sandbox.environments.python import generated
+from sandbox.environments.python.attempts import Attempt, Attempts
 from sandbox.environments.python.building import BUILD_TOOLS, EDITABLE_SINCE
 from sandbox.environments.python.interpreters import Interpreter
 from sandbox.environments.python.plan import Plan
+from sandbox.environments.python.requirements import name_of
 from sandbox.environments.python.versions import released
 from sandbox.environments.recipe import Setup, advice
 
@@ -25,13 +25,8 @@ _TOOLS = "/tmp/agent-fix/tools"
 _UV = f"{_TOOLS}/bin/uv --no-config"
 # Until then every new environment held setuptools, and projects imported pkg_resources unasked.
 _SETUPTOOLS_ASSUMED_UNTIL = date(2023, 10, 1)
-
-
-@dataclass(frozen=True)
-class Attempt:
-    editable: bool
-    locked: bool
-    dated: bool
+# Most of a small environment's files, which pytest never loads.
+_SELDOM_IMPORTED = "/pip/|/pygments/lexers/(?!python|diff|__init__|_mapping)"
 
 
 class Installer:
@@ -77,7 +72,14 @@ class Installer:
         how = self._detected() if plan.commands is None else self._configured(plan.commands)
         roots = (posixpath.normpath(f"{REPO}/{root}") for root in plan.roots)
         setup.run(generated.script("link", *roots), "Set-up left the environment without a working Python.")
+        self._replace_copies()
         return how
+
+    def compile(self) -> None:
+        """ENV is read-only later. Some packages ship files that do not compile, so failure is ignored."""
+        self._setup.attempt(
+            f"python -I -m compileall -qq -j 2 -x '{_SELDOM_IMPORTED}' {VENV}/lib {_BUILD_PACKAGES}"
+        )
 
     def packages(self) -> list[str]:
         listing = self._setup.run(f"{_UV} pip list --format freeze -q", "The environment cannot be listed.")
@@ -86,9 +88,7 @@ class Installer:
     def allow_rebuilding(self) -> None:
         """Keep the build's tools, so that a tree can compile its own extensions offline."""
         build, tag = self._plan.build, self._plan.tag
-        command = (
-            f"{_UV} pip install --compile-bytecode --target {_BUILD_PACKAGES} {shlex.join(build.requires)}"
-        )
+        command = f"{_UV} pip install --target {_BUILD_PACKAGES} {shlex.join(build.requires)}"
         problem = "The tools that compile the project's extensions could not be installed."
         self._setup.run(f"{command} {self._dates()} || {command}", problem)
         variables = {"PYTHONPATH": _BUILD_PACKAGES, **(tag.variables() if tag else {})}
@@ -99,6 +99,14 @@ class Installer:
         ]
         self._setup.sandbox.write(generated.REBUILD, "\n".join(lines).encode())
 
+    def _replace_copies(self) -> None:
+        """After a plain `pip install .`, every tree would silently test the base's source."""
+        problem = "A package of the repository was installed as a copy, and cannot be made editable. "
+        problem += advice('setup = ["pip install -e ."]')
+        for folder in self._setup.run(generated.script("copies"), problem).splitlines():
+            command = f"{_UV} pip install --no-deps -e {shlex.quote(folder)}"
+            self._setup.run(f"{command} {self._dates()} || {command}", problem)
+
     def _configured(self, commands: list[str]) -> str:
         setup = self._setup
         setup.run(f"{_UV} pip install pip", "pip could not be installed. Is the package index reachable?")
@@ -107,27 +115,15 @@ class Installer:
         setup.run(
             f"python -I -c 'import pytest' || {_UV} pip install pytest", "pytest could not be installed."
         )
-        # Some packages ship files that do not compile.
-        setup.attempt(f"python -I -m compileall -qq -j 2 {VENV}/lib")
         return "installed by the configured `setup`"
 
     def _detected(self) -> str:
-        plan = self._plan
-        # Many applications name themselves in pyproject.toml, yet cannot be built as a package.
-        modes = [True] if plan.project.installable else []
-        if not (plan.project.installable and plan.project.computed):
-            modes.append(False)
-        failures: list[Result] = []
-        for choices in itertools.product(
-            modes, [True, False] if plan.constraints else [False], [True, False]
-        ):
-            attempt = Attempt(*choices)
-            if failures:
-                self._setup.progress("Installing failed; trying again with fewer restrictions")
+        attempts = Attempts(self._plan)
+        while attempt := attempts.next():
             result = self._setup.attempt(self._command(attempt))
             if result.ok:
-                return self._describe(attempt)
-            failures.append(result)
+                return attempt.describe(self._plan, self._cutoff)
+            attempts.failed(attempt, result.output)
         raise self._setup.failure(
             f"The dependencies could not be installed on Python {self._interpreter.version}. "
             + advice(
@@ -135,17 +131,19 @@ class Installer:
                 "setup = [\"pip install -e '.[test]'\"]  # the commands that install it for testing",
                 f'image = "python:3.{self._interpreter.minor}"  # on Docker: one with its system packages',
             ),
-            failures[-1],
+            result,
         )
 
     def _command(self, attempt: Attempt) -> str:
         plan, project = self._plan, self._plan.project
-        extras = sorted({extra for need in plan.needs for extra in need.extras})
-        lines = [line for need in plan.needs for line in need.lines]
+        needs = [need for need in plan.needs if need.label != attempt.without]
+        extras = sorted({extra for need in needs for extra in need.extras})
+        lines = [line for need in needs for line in need.lines]
         if attempt.editable:
             lines.append(f"-e .[{','.join(extras)}]" if extras else "-e .")
         else:
             lines = project.unpackaged(lines, extras)
+        lines = [project.sources.get(name_of(line) or "", line) for line in lines]
         lines += [f"-e {shlex.quote(f'./{member}')}" for member in project.members]
         if self._cutoff < _SETUPTOOLS_ASSUMED_UNTIL and project.name != "setuptools":
             lines.append("setuptools")
@@ -161,25 +159,10 @@ class Installer:
         self._setup.sandbox.write(
             f"{_TOOLS}/needs.txt", "\n".join(dict.fromkeys(lines)).encode(errors="replace")
         )
-        return f"{_UV} pip install --compile-bytecode {' '.join(options)} -r - <{_TOOLS}/needs.txt"
+        return f"{_UV} pip install {' '.join(options)} -r - <{_TOOLS}/needs.txt"
 
     def _dates(self) -> str:
         options = [f"--exclude-newer {self._cutoff}T00:00:00Z"]
         if self._cutoff < EDITABLE_SINCE:
             options += [f"--exclude-newer-package {tool}={EDITABLE_SINCE}T00:00:00Z" for tool in BUILD_TOOLS]
         return " ".join(options)
-
-    def _describe(self, attempt: Attempt) -> str:
-        plan = self._plan
-        labels = list(dict.fromkeys(need.label for need in plan.needs if need.label)) or ["pytest"]
-        listed = " and ".join(filter(None, (", ".join(labels[:-1]), labels[-1])))
-        parts = [f"{'installed' if attempt.editable else 'run from source'} with {listed}"]
-        if plan.project.installable and not attempt.editable:
-            parts.append("since the project itself did not build")
-        if plan.constraints:
-            parts.append(
-                f"locked by {plan.lock}" if attempt.locked else f"ignoring {plan.lock}, which did not install"
-            )
-        if not attempt.locked:
-            parts.append(f"resolved as of {self._cutoff}" if attempt.dated else "at the newest versions")
-        return ", ".join(parts)

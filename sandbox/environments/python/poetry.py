@@ -1,4 +1,4 @@
-"""Poetry's and Pipenv's tables of dependencies, as requirement lines."""
+"""Poetry's tables of dependencies, which Pipenv's and uv's sources resemble, as requirement lines."""
 
 import re
 from typing import Any
@@ -10,7 +10,7 @@ _CLAUSE = re.compile(r"(\^|~=|~|[<>=!]=|[<>=])?\s*v?(\d[\w.*+!-]*)")
 
 def requirement_lines(dependencies: Table) -> list[str]:
     return [
-        _line(name, choice)
+        requirement_line(name, choice)
         for name, declared in dependencies.items()
         for choice in items(declared) or [declared]
         if name != "python" and not (isinstance(choice, dict) and choice.get("optional"))
@@ -35,7 +35,7 @@ def _clause(operator: str, version: str) -> str:
     return f">={version},<{'.'.join(map(str, [*numbers[:place], numbers[place] + 1]))}"
 
 
-def _line(name: str, declared: Any) -> str:
+def requirement_line(name: str, declared: Any) -> str:
     details = declared if isinstance(declared, dict) else {"version": declared}
     extras = f"[{','.join(wanted)}]" if (wanted := strings(details, "extras")) else ""
     if "path" in details:

@@ -28,6 +28,8 @@ class Project:
     """Dependencies for development, which the project's own package does not carry."""
     members: list[str] = field(default_factory=list)
     """Folders with further packages of a workspace."""
+    sources: dict[str, str] = field(default_factory=dict)
+    """The line to use for each package that comes from a folder or from git, and not from the index."""
     computed: bool = False
     """Only building the project tells all its dependencies."""
 
@@ -60,6 +62,9 @@ def read_project(files: Files) -> Project:
         _add(project.groups, "dev", poetry.requirement_lines(table(pipfile, "dev-packages")))
     project.name = canonicalize_name(project.name)
     project.members = _members(files, table(pyproject, "tool", "uv", "workspace"))
+    for name, source in table(pyproject, "tool", "uv", "sources").items():
+        if table(source).keys() & {"path", "git", "url"}:
+            project.sources[canonicalize_name(name)] = poetry.requirement_line(name, source)
     opted_out = False in (
         lookup(pyproject, "tool", "uv", "package"),
         lookup(pyproject, "tool", "poetry", "package-mode"),
@@ -151,4 +156,5 @@ def _members(files: Files, workspace: Table) -> list[str]:
         return any(fnmatchcase(folder, p) and folder.count("/") == p.count("/") for p in patterns)
 
     folders = (posixpath.dirname(path) for path in files.entries if path.endswith("/pyproject.toml"))
-    return [folder for folder in folders if listed(folder, "members") and not listed(folder, "exclude")]
+    members = (folder for folder in folders if listed(folder, "members") and not listed(folder, "exclude"))
+    return [folder for folder in members if "build-system" in files.toml(f"{folder}/pyproject.toml")]

@@ -33,6 +33,7 @@ class PythonRecipe:
         if sources:
             installer.allow_rebuilding()
             summary += f"; `bash {generated.REBUILD}` compiles its extensions again"
+        installer.compile()
         return Installed(
             summary=summary,
             packages=installer.packages(),

@@ -28,7 +28,8 @@ def read_tox(files: Files) -> Tox:
     def setting(key: str) -> list[str]:
         listed = strings(items(native, key)) or _lines(sections, "testenv", key)
         plain = (_ROOT.sub(lambda root: "" if root[2] else ".", line) for line in listed)
-        return [line for line in plain if "{" not in line]
+        # uv needs the space that tox lets one omit in `-rfile`.
+        return [re.sub(r"^(-[rce])\s*", r"\1 ", line) for line in plain if "{" not in line]
 
     def names(key: str) -> list[str]:
         return [name for line in setting(key) for name in line.replace(",", " ").split()]

@@ -1,6 +1,7 @@
 import pytest
 
 from sandbox.environments.dependencies import changed_dependencies
+from tests.builders import Link
 
 PROJECT = '[project]\nname = "a"\ndescription = "old"\ndependencies = ["six", "attrs"]\n'
 SETUP = """
@@ -66,6 +67,7 @@ def test_other_edits_are_not(project, path, old, new):
     "pointer",
     [
         {"requirements.txt": "-r deps/web.txt"},
+        {"requirements.txt": Link("deps/web.txt")},
         {"tox.ini": "[testenv]\ndeps = -r{toxinidir}/deps/web.txt"},
         {"pyproject.toml": '[tool.setuptools.dynamic]\ndependencies = {file = ["deps/web.txt"]}'},
         {"setup.cfg": "[options]\ninstall_requires = file: deps/web.txt"},

@@ -28,7 +28,8 @@ def plan_of(project, commit):
         ({"pyproject.toml": EXTRAS + 'dev = ["mypy"]\ndocs = ["sphinx"]'}, set(), {"dev"}),
         (
             {
-                "pyproject.toml": '[dependency-groups]\ntest = [{include-group = "B"}]\nb = ["six", {include-group = "test"}]'
+                "pyproject.toml": '[dependency-groups]\ntest = [{include-group = "B"}]\nb = '
+                '["six", {include-group = "test"}]'
             },
             {"six"},
             set(),
@@ -44,9 +45,10 @@ def plan_of(project, commit):
         ),
         (
             {
-                "tox.ini": "[b]\ndeps = six\n[testenv]\nextras = x, y\ndeps =\n {[b]deps}\n old: a<1\n !old: a\n {env:B}"
+                "tox.ini": "[b]\ndeps = six\n[testenv]\nextras = x, y\ndeps =\n {[b]deps}\n"
+                " -r{toxinidir}/x.txt\n old: a<1\n !old: a\n {env:B}"
             },
-            {"six", "a"},
+            {"six", "-r x.txt", "a"},
             {"x", "y"},
         ),
         ({"tox.toml": '[env_run_base]\ndeps = ["six"]'}, {"six"}, set()),
@@ -65,8 +67,8 @@ def plan_of(project, commit):
         ({"pytest.ini": "[pytest]\naddopts = --cov=a -n auto"}, {"pytest-cov", "pytest-xdist"}, set()),
         (
             {
-                "pyproject.toml": EXTRAS
-                + 'x = ["trio"]\n[tool.pytest]\nfilterwarnings = ["ignore::trio.W", "ignore::b.W"]'
+                "pyproject.toml": EXTRAS + 'x = ["trio"]\n'
+                '[tool.pytest]\nfilterwarnings = ["ignore::trio.W", "ignore::b.W"]'
             },
             {"trio"},
             set(),

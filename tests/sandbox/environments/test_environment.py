@@ -90,20 +90,22 @@ def test_an_application_that_cannot_be_built_runs_from_source_with_its_lock(proj
             "uv.lock": '[[package]]\nname = "six"\nversion = "1.15.0"',
             "one.py": "from six import __version__",
             "two.py": "",
+            "tox.ini": "[testenv]\ndeps = attrs<22",
+            "requirements-test.txt": "attrs>=22",
         }
     )
     environment = project.prepare(any_backend, base)
+    assert "leaving out tox's dependencies" in environment.summary
     assert "did not build, locked by uv.lock" in environment.summary
     assert value(environment, base, "one", "__version__") == "1.15.0"
 
 
-def test_configured_commands_replace_the_installation(project, any_backend):
-    base = project.commit(
-        {"requirements.txt": "not valid!", "test_a.py": "import six, made\ndef test_a(): pass"}
-    )
-    environment = project.prepare(any_backend, base, "setup = ['pip install six', 'touch made.py']")
-    with environment.open(base) as sandbox:
-        assert sandbox.run("python -m pytest", timeout=60).ok
+def test_configured_commands_replace_the_installation_and_leave_no_stale_copy(project, any_backend):
+    script = "from setuptools import setup\nsetup(name='a', py_modules=['a'])"
+    base = project.commit({"requirements.txt": "not valid!", "setup.py": script, "a.py": "X = 1"})
+    environment = project.prepare(any_backend, base, "setup = ['pip install .', 'echo Y = 2 > made.py']")
+    changed = project.commit({"a.py": "import made, pytest\nX = made.Y"})
+    assert value(environment, changed, "a", "X") == "2"
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="Needs a C compiler.")
