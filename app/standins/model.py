@@ -75,8 +75,8 @@ class ModelStandIn:
         self._stack.close()
 
     async def _messages(self, http: Request) -> Response:
-        if http.headers.get("x-api-key") != self.api_key:
-            return _refuse(Refusal(401, "authentication_error", "invalid x-api-key"))
+        if http.headers.get("authorization") != f"Bearer {self.api_key}":
+            return _refuse(Refusal(401, "authentication_error", "invalid API key"))
         request = await http.json()
         if problem := broken_rule(request):
             self.violations.append(problem)

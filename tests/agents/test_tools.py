@@ -1,0 +1,81 @@
+import pytest
+
+from agents.tools import Desk, Edit, Search, Shell, ToolError, View
+from agents.workspace import Undone, Workspace
+from app.standins import story
+
+
+@pytest.fixture
+def desk(project):
+    with Workspace(project.environment, project.repository, project.base, b"") as workspace:
+        yield Desk(workspace, lambda query: project.index.search(project.base, query), lambda _: None)
+
+
+def changed(project, desk):
+    changes = project.repository.changes(project.base, desk.workspace.tree)
+    return {change.path: project.repository.read(desk.workspace.tree, change.path) for change in changes}
+
+
+def test_running_the_tests_changes_nothing(project, desk):
+    assert "4 passed" in Shell(command="python -m pytest -q").use(desk)
+    assert changed(project, desk) == {}
+
+
+def test_git_knows_only_the_base_and_has_no_remote(desk):
+    shown = Shell(command="git log --all --format=%s; git remote; git status --short").use(desk)
+    assert shown == "The code as the issue found it"
+
+
+def test_changes_come_out_byte_for_byte_even_if_the_model_commits(project, desk):
+    command = r"printf 'a\r\n' >> make.bat; printf '\0\377' > blob; rm tracked.log; git commit -qam mine"
+    Shell(command=command).use(desk)
+    assert changed(project, desk) == {"make.bat": b"echo one\na\r\n", "blob": b"\0\xff", "tracked.log": None}
+
+
+def test_a_fresh_sandbox_resumes_from_a_recorded_patch(project, desk):
+    Shell(command="echo new > added; git rm -q README.md").use(desk)
+    with Workspace(project.environment, project.repository, project.base, b"") as resumed:
+        resumed.restore(desk.workspace.patch)
+        shown = Shell(command="cat added; git status --short").use(Desk(resumed, desk.search, desk.forbids))
+        assert shown.split("\n") == ["new", "D  README.md", "A  added"]
+        assert resumed.tree == desk.workspace.tree
+
+
+def test_a_wrecked_workspace_goes_back_to_its_last_good_state(desk):
+    Edit(path="kept.txt", new="kept\n").use(desk)
+    with pytest.raises(Undone):
+        Shell(command="rm -rf .git kept.txt").use(desk)
+    assert View(path="kept.txt").use(desk) == "1\tkept"
+
+
+def test_shell_says_how_a_command_ended_and_cuts_long_output(desk):
+    assert Shell(command="echo no; exit 3").use(desk) == "no\n[exit status 3]"
+    assert Shell(command="sleep 60", timeout=1).use(desk).endswith("[killed after 1 s]")
+    long = Shell(command="seq 100000").use(desk)
+    assert long.startswith("1\n2\n") and long.endswith("\n100000") and len(long) < 17_000
+
+
+def test_edit_keeps_line_endings_and_encoding(project, desk):
+    Edit(path="/repo/dos.txt", old="one\ncaf", new="1\n2\ncaf").use(desk)
+    assert changed(project, desk) == {"dos.txt": b"1\r\n2\r\ncaf\xe9\r\nthree\r\n"}
+
+
+def test_edit_says_what_to_do_instead(project, desk):
+    with pytest.raises(ToolError, match=r"(?s)does not occur.*closest.*\n9\t    if not match:"):
+        Edit(path=story.SOURCE, old="if  not match :", new="x").use(desk)
+    with pytest.raises(ToolError, match=r"occurs 2 times, at lines \[3, 11\]"):
+        Edit(path=story.SOURCE, old="SECONDS", new="x").use(desk)
+    with pytest.raises(ToolError, match="exists"):
+        Edit(path=story.SOURCE, new="x").use(desk)
+    assert "git add --force" in Edit(path="fixture.log", new="x").use(desk)
+    assert changed(project, desk) == {}
+    Shell(command="git add --force fixture.log").use(desk)
+    assert changed(project, desk) == {"fixture.log": b"x"}
+
+
+def test_view_and_search(desk):
+    assert View(path=story.SOURCE, start=6, end=6).use(desk) == "6\tdef parse(text):\n[lines 6-6 of 11]"
+    for wrong in (View(path="missing"), View(path="src"), View(path=story.SOURCE, start=99)):
+        with pytest.raises(ToolError):
+            wrong.use(desk)
+    assert Search(query="parse a duration").use(desk).startswith(story.SOURCE)

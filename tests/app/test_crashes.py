@@ -1,0 +1,61 @@
+"""Whatever dies, an issue ends with exactly one pull request, and no reply is paid for twice."""
+
+from collections import Counter
+
+from app.standins import story
+from app.standins.github_http import failure
+from tests.app.conftest import agent_fix, open_world
+from tests.scripts import Hold, coder, script
+
+
+def crash_at(hold, world):
+    hold.wait()
+    world.server.kill()
+    hold.release()
+    world.server.start()
+
+
+def test_kill_9_in_the_coders_turn_after_the_push_and_after_the_pull_request(stack, tmp_path, backend):
+    world = open_world(stack, tmp_path, backend)
+    edit, submit = coder(story.FIX)
+    in_turn, before_pull, after_pull = Hold(submit), Hold(failure(502, "Bad Gateway")), Hold()
+    world.model.script = script(Coder=[edit, in_turn])
+    world.github.intercept("POST", "/pulls$", before_pull)
+    world.github.intercept("POST", "/pulls$", after_pull, after=True)
+    number = world.label_new_issue()
+
+    in_turn.wait()
+    unanswered = world.model.exchanges[-1].digest
+    crash_at(in_turn, world)
+    before_pull.wait()
+    pushed = world.repo.branches()
+    assert (len(pushed), world.repo.pull_requests) == (2, [])
+    crash_at(before_pull, world)
+    crash_at(after_pull, world)
+
+    assert world.next_ending()["state"] == "fixed"
+    (pull,) = world.repo.pull_requests
+    assert (pull.commits, world.repo.branches()) == (1, pushed)
+    assert f"/pull/{pull.number}" in world.comment(number)
+    # Only the request that never got its reply was sent again.
+    asked = Counter(exchange.digest for exchange in world.model.exchanges)
+    assert {digest: times for digest, times in asked.items() if times > 1} == {unanswered: 2}
+    assert len(asked) == sum(map(len, world.model.script.lines.values())) - len(story.LINES["Debugger"])
+    assert f"in {len(asked)} calls" in pull.body
+
+
+def test_a_delivery_accepted_while_github_hangs_survives_a_shutdown(stack, tmp_path, any_backend):
+    world = open_world(stack, tmp_path, any_backend)
+    hang = Hold(failure(503, "Unavailable"))
+    world.github.intercept("POST", "/access_tokens$", hang)
+    world.label_new_issue(sender="stranger")
+    hang.wait()
+
+    second = agent_fix("serve", "--port", 0, cwd=tmp_path, env=world.server.environ)
+    assert (second.returncode, "Another `agent-fix serve`" in second.stderr) == (2, True)
+
+    world.server.process.terminate()
+    world.server.process.wait(60)
+    assert [run["state"] for run in world.runs()] == ["running"]
+    crash_at(hang, world)
+    assert world.next_ending()["reason"] == "stranger does not have write access."
