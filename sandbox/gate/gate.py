@@ -88,8 +88,9 @@ class Gate:
             return self._verify(tree, allow_changed_tests)
         except SandboxError:
             raise
-        except (JobError, OSError) as error:
-            return Verdict(verdict="error", reason=printable(f"The gate could not finish: {error}"))
+        except Exception as error:  # noqa: BLE001 - the verdict is where a failure of the gate is recorded.
+            cause = str(error) if isinstance(error, JobError) else repr(error)
+            return Verdict(verdict="error", reason=printable(f"The gate could not finish: {cause}"))
 
     def _verify(self, tree: str, allow_changed_tests: bool) -> Verdict:
         if reason := self.out_of_bounds(tree):
@@ -104,6 +105,8 @@ class Gate:
         evidence = Evidence(
             base, allow_changed_tests, frozenset(change.path for change in split.test_changes)
         )
+        for change in split.test_changes:
+            evidence.renames |= self._runner.renames(change)
         inquiry = Inquiry(
             self._rig,
             self._base,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from sandbox.gate.evidence import Evidence
 from sandbox.gate.matching import follow, origins
 from sandbox.gate.wording import as_case
-from sandbox.runners.interface import Case, Report
+from sandbox.runners.interface import Case, Report, lineage
 
 TRIALS = 3
 RED = ("failed", "unloadable")
@@ -73,9 +73,10 @@ def failing_new_tests(evidence: Evidence) -> list[Case]:
 
 
 def _is_new(path: str, evidence: Evidence) -> bool:
-    """Tests in an untouched file that did not load on the base were red already."""
+    """Tests in an untouched file or folder that did not load on the base were red already."""
     obstacle = evidence.base.report.obstacle(path)
-    return path in evidence.edited or not (obstacle and obstacle.status == "unloadable")
+    edited = any(path in lineage(each) for each in evidence.edited)
+    return edited or not (obstacle and obstacle.status == "unloadable")
 
 
 def _vanished(evidence: Evidence, runs: list[Report]) -> list[Case]:

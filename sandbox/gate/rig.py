@@ -30,11 +30,14 @@ class Rig:
 
     def run_all(self, jobs: Sequence[Job]) -> None:
         """Side by side. Reports are filed in the order of the jobs."""
-        with ThreadPoolExecutor(LANES, thread_name_prefix="gate") as pool:
-            for job, report in zip(
-                jobs, pool.map(lambda job: self.run(job.tree, job.request), jobs), strict=True
-            ):
-                job.into.append(report)
+        pool = ThreadPoolExecutor(LANES, thread_name_prefix="gate")
+        try:
+            running = [pool.submit(self.run, job.tree, job.request) for job in jobs]
+            for job, future in zip(jobs, running, strict=True):
+                job.into.append(future.result())
+        finally:
+            # After Ctrl-C, waiting here would keep the caller from closing the fleet, which ends the runs.
+            pool.shutdown(wait=False, cancel_futures=True)
 
     def reach(self, tree: str, fix: Sequence[Change], cases: Sequence[Case]) -> Reach:
         with self.environment.open(tree) as sandbox:

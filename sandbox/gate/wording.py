@@ -29,7 +29,11 @@ def ids(cases: Iterable[Case]) -> list[str]:
 
 def failure(case: Case) -> Failure:
     explained = case.status in ("failed", "unloadable") and case.message
-    message = case.message if explained else f"{_STATES[case.status]} {case.message}".strip()
+    message = (
+        case.message
+        if explained
+        else f"{_STATES[case.status]} {case.message.removeprefix('Skipped: ')}".strip()
+    )
     return Failure(test=case.id, message=message, details=case.details)
 
 

@@ -5,7 +5,7 @@ import posixpath
 import shlex
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from sandbox.backends.interface import Sandbox
 from sandbox.config import TestsConfig
@@ -13,6 +13,7 @@ from sandbox.repository import SUBMODULE, Change, Repository
 from sandbox.runners.interface import Case, Reach, Report, Request, Selection, lineage
 from sandbox.runners.pytest.layout import Layout, declared_tests
 from sandbox.runners.pytest.probes import make_probes
+from sandbox.runners.pytest.renames import renamed_functions
 from sandbox.runners.pytest.session import DEFAULT_COMMAND, Session, program
 from sandbox.runners.pytest.settings import SHARED_FILES, parse_settings
 from sandbox.text import printable
@@ -26,6 +27,7 @@ class PytestRunner:
     def __init__(self, repository: Repository, base: str, config: TestsConfig) -> None:
         self._repository, self._base, self._config = repository, base, config
         self._command = (config.command or DEFAULT_COMMAND).strip()
+        self._entries = lru_cache(maxsize=2)(repository.entries)
         self.identity = hashlib.sha256(program("plugin") + program("watchdog")).hexdigest()
 
     @cached_property
@@ -53,13 +55,19 @@ class PytestRunner:
     def declared(self, tree: str, path: str) -> list[str]:
         blobs = [
             entry.blob
-            for file, entry in self._repository.entries(tree).items()
+            for file, entry in self._entries(tree).items()
             if file.startswith(path)
             and path in lineage(file)
             and entry.mode != SUBMODULE
             and self.is_test_file(file)
         ]
         return [name for source in self._repository.blobs(blobs) for name in declared_tests(source)]
+
+    def renames(self, change: Change) -> dict[str, str]:
+        if not (change.old and change.new and self.is_test_file(change.path)):
+            return {}
+        found = renamed_functions(*self._repository.blobs([change.old.blob, change.new.blob]))
+        return {f"{change.path}::{old}": f"{change.path}::{new}" for old, new in found.items()}
 
     def file_of(self, test: str) -> str:
         return posixpath.normpath(test.partition("::")[0])

@@ -41,6 +41,7 @@ def verdict(seen):
 
 
 ALLOW = {"allow_changed_tests": True}
+RENAME = {"red": "same:P new:F", "whole": "same:P new:P", "renames": {"old": "same"}}
 LAPSE = run("old:F new:P")
 GOOD = run("old:P new:P")
 ALONE, FAILS_ALONE = run("old:P", apart=True), run("old:F", apart=True)
@@ -60,6 +61,7 @@ VERIFIED = {
     "new test with changing ids": evidence(red="old:P new[ab]:F", whole="old:P new[cd]:P"),
     "amended body": evidence(red="old:F", whole="old:P", fix="old:F", **ALLOW),
     "amended parameter": evidence("t[a]:P", "t[b]:F", "t[b]:P", "t[a]:F", **ALLOW),
+    "renamed": evidence(**RENAME, **ALLOW),
     "flaky on the base": evidence(whole="old:F new:P", base_reruns=[ALONE, FAILS_ALONE]),
     "red on the base by now": evidence(whole="old:F new:P", base_reruns=[run("old:F")]),
     "never fails again": replace(evidence(), whole=[LAPSE, *[ALONE] * 10, GOOD]),
@@ -84,6 +86,9 @@ REJECTED = {
     "parameter swapped": evidence("t[a]:P", "t[b]:P new:F", "t[b]:P new:P"),
     "fewer changing ids": evidence("t[a]:P t[b]:P", "new:F", "t[c]:P new:P", changing=["t"]),
     "amended without leave": evidence(red="old:F", whole="old:P", fix="old:F"),
+    "renamed without leave": evidence(**RENAME),
+    "renamed and broken": evidence(**RENAME, fix="old:F", **ALLOW),
+    "renamed and skipped": evidence(**RENAME | {"whole": "same:S new:P"}, **ALLOW),
     "two cases amended into one": evidence("t[a]:P t[b]:P", "t[c]:F", "t[c]:P", "t[a]:F t[b]:F", **ALLOW),
     "weakened beside a new case": evidence("t[a]:P", "t[a]:P t[b]:F", "t[a]:P t[b]:P", "t[a]:F", **ALLOW),
     "always fails alone on the base": evidence(whole="old:F new:P", base_reruns=[FAILS_ALONE] * 20),
@@ -116,6 +121,12 @@ def test_rejected(name):
 def test_what_was_not_seen_is_an_error():
     assert verdict(evidence(fix_only=[Report(unfinished="it ran out of time")])) == "error"
     assert verdict(evidence(reach=None)) == "error"
+
+
+def test_new_tests_in_a_suite_that_never_loads_are_told_why():
+    dead = Report(unloaded=[Unloaded("", "unloadable", "No module named 'db'")])
+    seen = Evidence(Baseline(dead), edited=frozenset(["tests/test_new.py"]), red=[dead], green=[dead])
+    assert "No module named 'db'" in decide(seen).objection.reason
 
 
 def test_excuses_are_listed():
