@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench install host constraints
+
+demo: install
+	@$(BIN)/agent-fix demo
+
+test: install
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(ARGS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: install
+	@status=0; for name in commands deliveries; do \
+		$(BIN)/python -m tests.benchmarks.$$name || status=1; echo; \
+	done; exit $$status
+
+install: .venv/installed
+
+host:
+	@sh scripts/prepare-host.sh $(PYTHON)
+
+.venv/installed: pyproject.toml constraints.txt | host
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+# Pins the newest versions that pyproject.toml allows.
+constraints:
+	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --upgrade \
+		--no-header --no-annotate --quiet --output-file constraints.txt
