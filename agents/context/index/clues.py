@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from agents.context.index.terms import frequencies, phrases
+from agents.context.index.terms import frequencies, phrases, spaced
 
 _LONGEST_BODY = 30_000
 _HIDDEN = re.compile(r"<!--.{0,2000}?-->", re.DOTALL)
@@ -34,10 +34,12 @@ class Clues:
     @classmethod
     def read(cls, title: str, body: str) -> "Clues":
         title, body = _ends(title), _HIDDEN.sub(" ", _ends(body))
-        paths, frames = _places(f"{title}\n{body}".replace("\\", "/"))
+        paths, frames = _places(spaced(f"{title}\n{body}").replace("\\", "/"))
         text = f"{title}\n{_LINK.sub(' ', body)}"
         look_up = "" if body.strip() else title.strip().strip("`'\"").removesuffix("()")
-        return cls(frequencies(title), frequencies(text), _names(text), paths, frames, phrases(text), look_up)
+        return cls(
+            frequencies(title), frequencies(text), _names(spaced(text)), paths, frames, phrases(text), look_up
+        )
 
     @property
     def sole_name(self) -> tuple[str, ...]:

@@ -3,10 +3,11 @@
 from collections import Counter
 from posixpath import dirname
 
-from agents.context.index.files import Role, family, module, subject
+from agents.context.index.files import Role, family, holds_tests, module, subject
 from agents.context.index.results import Definition
 from agents.context.index.snapshot import Snapshot
 from agents.context.index.terms import terms
+from sandbox.text import printable
 
 _MOST = 5
 
@@ -22,10 +23,11 @@ def covering_tests(snapshot: Snapshot, path: str, matched: tuple[Definition, ...
     folder = dirname(path)
     neighbours = [test for test in uses if snapshot.roles[test] is Role.TEST and dirname(test) == folder]
     ties = Counter([*_namesakes(snapshot, path), *_importers(snapshot, path, matched), *neighbours])
-    tests = [test for test in ties if snapshot.roles[test] is Role.TEST and family(test) == family(path)]
+    tests = [test for test in ties if snapshot.roles[test] is Role.TEST]
+    tests = [test for test in tests if holds_tests(test) and family(test) == family(path)]
     tests.sort(key=lambda test: (-ties[test] - 2 * uses.get(test, 0) / most - _kinship(test, path), test))
     # Rust keeps unit tests in the file that they test.
-    inline = [path] if path in snapshot.holders("imports", "super") and path.endswith(".rs") else []
+    inline = [path] if path.endswith(".rs") and path in snapshot.holders("names", "tests") else []
     return tuple(inline + tests)[:_MOST]
 
 
@@ -43,7 +45,7 @@ def _importers(snapshot: Snapshot, path: str, matched: tuple[Definition, ...]) -
     written |= {f"{package}.{found.name.partition('.')[0]}" for package in name for found in matched}
     if len(name) == 2 and name[0] in ("src", "lib"):
         written.add(name[1])
-    return {importer for term in written for importer in snapshot.holders("imports", term)}
+    return {importer for term in written for importer in snapshot.holders("imports", printable(term))}
 
 
 def _kinship(test: str, path: str) -> float:

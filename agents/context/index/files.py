@@ -1,7 +1,8 @@
 """Which files of a commit are worth searching, and what part each plays."""
 
 import re
-from collections.abc import Collection
+import tempfile
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import Enum
 
@@ -51,12 +52,40 @@ class File:
 
 
 def searchable(repository: Repository, commit: str) -> list[File]:
-    """The commit's regular files, less those whose path shows them to be vendored or generated."""
+    """The commit's regular files, less those vendored or generated, going by `.gitattributes` or the path."""
+    blobs = {
+        p: entry.blob for p, entry in repository.entries(commit).items() if entry.mode in (FILE, EXECUTABLE)
+    }
+    declared = _declared_foreign(repository, commit, blobs)
     return [
-        File(path, entry.blob, role(path))
-        for path, entry in repository.entries(commit).items()
-        if entry.mode in (FILE, EXECUTABLE) and not _VENDORED.search(path) and not _GENERATED.search(path)
+        File(path, blob, role(path))
+        for path, blob in blobs.items()
+        if not declared.get(path, _VENDORED.search(path) or _GENERATED.search(path))
     ]
+
+
+def _declared_foreign(repository: Repository, commit: str, blobs: Mapping[str, str]) -> dict[str, bool]:
+    """The paths that GitHub's attributes declare to be vendored or generated, or declare not to be."""
+    rules = sizes(repository, [blob for path, blob in blobs.items() if path.endswith(".gitattributes")])
+    small = (blob for blob, size in rules.items() if size <= MAX_BYTES)
+    if not [
+        content
+        for content in repository.blobs(small)
+        if re.search(rb"linguist-(vendored|generated)", content)
+    ]:
+        return {}
+    paths = "".join(f"{path}\0" for path in blobs).encode(errors="surrogateescape")
+    with tempfile.TemporaryDirectory(dir=repository.folder) as scratch:
+        index = {"GIT_INDEX_FILE": f"{scratch}/index"}
+        repository.git("read-tree", commit, env=index)
+        question = ("--cached", "--stdin", "-z", "linguist-vendored", "linguist-generated")
+        answer = repository.git("check-attr", *question, stdin=paths, env=index)
+    fields = answer.decode(errors="surrogateescape").split("\0")[:-1]
+    found: dict[str, bool] = {}
+    for path, value in zip(fields[::3], fields[2::3], strict=True):
+        if value != "unspecified":
+            found[path] = found.get(path, False) or value not in ("unset", "false")
+    return found
 
 
 def sizes(repository: Repository, blobs: Collection[str]) -> dict[str, int]:
@@ -80,6 +109,13 @@ def role(path: str) -> Role:
     if _TEST_NAME.search(path) or _TEST_FOLDER.search(path):
         return Role.TEST
     return Role.SOURCE if is_code(path) and not _ASIDE_FOLDER.search(path) else Role.OTHER
+
+
+def holds_tests(path: str) -> bool:
+    """False for a suite's helpers and data, as far as the language's naming rules tell them apart."""
+    if path.endswith((".py", ".go")):
+        return bool(_TEST_NAME.search(path)) and not path.endswith("conftest.py")
+    return role(path) is Role.TEST and is_code(path)
 
 
 def family(path: str) -> str:

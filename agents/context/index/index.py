@@ -1,6 +1,6 @@
 """The repository index: which files, definitions and tests does this text point to?
 
-The methods import the machinery, so that a server which has searched nothing loads neither tantivy nor a grammar.
+The methods import the machinery, so that an idle server loads neither tantivy nor a grammar.
 """
 
 import threading

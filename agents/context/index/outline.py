@@ -19,7 +19,8 @@ _PYTHON = """
     (module (expression_statement (assignment left: (identifier) @name) @definition))
     (import_statement name: [(dotted_name) @import (aliased_import name: (_) @import)])
     (import_from_statement module_name: (_) @import)
-    (import_from_statement module_name: (_) @from name: [(dotted_name) @import (aliased_import name: (_) @import)])
+    (import_from_statement module_name: (_) @from
+                           name: [(dotted_name) @import (aliased_import name: (_) @import)])
     (string) @string
 """
 _SCRIPT = """
@@ -31,7 +32,8 @@ _SCRIPT = """
                             right: [(arrow_function) (function_expression)])] @definition
     (export_statement (lexical_declaration (variable_declarator name: (identifier) @name) @definition))
     (import_statement source: (_) @import)
-    (call_expression function: (identifier) @call arguments: (arguments . (string) @import) (#eq? @call "require"))
+    (call_expression function: (identifier) @call (#eq? @call "require")
+                     arguments: (arguments . (string) @import))
     [(string) (template_string)] @string
 """
 _JAVASCRIPT = f"{_SCRIPT} (field_definition property: (_) @name value: (arrow_function)) @definition"
@@ -41,15 +43,18 @@ _TYPESCRIPT = f"""{_SCRIPT}
      (public_field_definition name: (_) @name value: (arrow_function))] @definition
 """
 _GO = """
-    [(function_declaration name: (_) @name) (type_spec name: (_) @name) (const_spec name: (_) @name)] @definition
-    (method_declaration receiver: (parameter_list (parameter_declaration type: (_) @owner)) name: (_) @name) @definition
+    [(function_declaration name: (_) @name) (type_spec name: (_) @name)
+     (const_spec name: (_) @name)] @definition
+    (method_declaration receiver: (parameter_list (parameter_declaration type: (_) @owner))
+                        name: (_) @name) @definition
     (import_spec path: (_) @import)
     [(interpreted_string_literal) (raw_string_literal)] @string
 """
 _RUST = """
     [(function_item name: (_) @name) (struct_item name: (_) @name) (enum_item name: (_) @name)
      (trait_item name: (_) @name) (type_item name: (_) @name) (const_item name: (_) @name)
-     (static_item name: (_) @name) (macro_definition name: (_) @name)] @definition
+     (static_item name: (_) @name) (macro_definition name: (_) @name)
+     (mod_item name: (_) @name body: (_))] @definition
     (impl_item type: (_) @name) @scope
     (use_declaration argument: [(scoped_identifier path: (_) @import) (scoped_use_list path: (_) @import)
                                 (use_wildcard (_) @import)])

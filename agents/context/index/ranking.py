@@ -13,18 +13,18 @@ from agents.context.index.signals import Signal
 from agents.context.index.snapshot import Snapshot
 
 WEIGHTS = {
-    "text": 1.0,
+    "text": 1.3,
     "title": 1.8,
-    "definition_text": 2.2,
-    "definition_words": 1.3,
-    "defined_names": 1.8,
-    "path_words": 2.0,
-    "named_files": 3.2,
+    "definition_text": 1.8,
+    "definition_words": 1.8,
+    "defined_names": 1.2,
+    "path_words": 2.3,
+    "named_files": 2.8,
     "frames": 0.5,
     "messages": 0.3,
-    "imports": 1.2,
-    "similar_tests": 1.0,
-    "history": 2.6,
+    "imports": 0.9,
+    "similar_tests": 0.9,
+    "history": 2.9,
     "exact": 10.0,
     "source_first": 6.0,
 }

@@ -7,12 +7,11 @@ from urllib.parse import unquote
 
 from agents.context.index import store
 from agents.context.index.documents import Content, commit_documents, file_documents, file_key, recent_commits
-from agents.context.index.files import File, Role, module, searchable, subject
+from agents.context.index.files import File, Role, holds_tests, module, searchable, subject
 from agents.context.index.terms import terms
 from sandbox.errors import RepositoryError
 from sandbox.repository import Repository
 from sandbox.text import count
-
 
 _DEEPEST_MODULE = 12
 
@@ -51,7 +50,7 @@ class Snapshot:
             self._modules[name[start:]].append(path)
         for term in set(terms(" ".join(name))):
             self.path_terms[term].append(path)
-        if self.roles[path] is Role.TEST:
+        if self.roles[path] is Role.TEST and holds_tests(path):
             self.tests_of[subject(path)].append(path)
 
     def rarity(self, term: str) -> float:

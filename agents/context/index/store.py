@@ -9,12 +9,16 @@ import hashlib
 import math
 import shutil
 import zlib
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 
 import tantivy
 from tantivy import DocAddress, Occur, Query
+
+from sandbox.errors import JobError
 
 FORMAT = 1
 """Raise this whenever the same source would give a different document."""
@@ -22,6 +26,10 @@ FORMAT = 1
 _FIELDS = ("words", "names", "phrases", "imports", "subject", "touched")
 # Whole numbers add up exactly in tantivy's 32-bit floats, in whatever order it takes them.
 _PRECISION = 256
+
+
+class CacheError(JobError):
+    """The index's folder cannot be used."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +75,7 @@ class View:
             (Occur.Should, Query.const_score_query(self._term(field, term), math.ceil(weight * _PRECISION)))
             for term, weight in weights.items()
         ]
-        found = self._search(Query.boolean_query(clauses), len(self.lengths) and self._searcher.num_docs)
+        found = self._search(Query.boolean_query(clauses), self._searcher.num_docs)
         return {k: total / _PRECISION for k, total in found.items()}
 
     def payload(self, key: int) -> bytes:
@@ -84,10 +92,8 @@ class View:
 
 def view(cache: Path, keys: Collection[int], build: Callable[[set[int]], Iterable[Document]]) -> View:
     """A view of these documents, after building those that the cache lacks."""
-    cache.mkdir(parents=True, exist_ok=True)
     folder, seal = cache / "documents", cache / "seal"
-    with (cache / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with _locked(cache):
         # tantivy does not check what it reads, and a writer that was killed leaves the seal broken too.
         sound = seal.is_file() and folder.is_dir() and seal.read_bytes() == _checksum(folder)
         if not sound:
@@ -101,6 +107,18 @@ def view(cache: Path, keys: Collection[int], build: Callable[[set[int]], Iterabl
             _write(index, build(missing), remove=spare if len(spare) > 2 * len(keys) else set())
             seal.write_bytes(_checksum(folder))
         return View(index, keys)
+
+
+@contextmanager
+def _locked(cache: Path) -> Iterator[None]:
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        with (cache / "lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+    # tantivy reports a full disk, like all its failures, as a ValueError.
+    except (OSError, ValueError) as error:
+        raise CacheError(f"The index in {cache} cannot be written: {error}") from error
 
 
 def _write(index: tantivy.Index, documents: Iterable[Document], remove: set[int]) -> None:
@@ -139,7 +157,7 @@ def _checksum(folder: Path) -> bytes:
             with path.open("rb") as file:
                 while block := file.read(1 << 20):
                     total = zlib.crc32(block, total)
-    return f"{FORMAT} {tantivy.__version__} {total}".encode()
+    return f"{FORMAT} {version('tantivy')} {total}".encode()
 
 
 def _addresses(searcher: tantivy.Searcher) -> dict[int, DocAddress]:

@@ -49,6 +49,11 @@ def phrases(text: str) -> set[str]:
     return {"-".join(run) for run in zip(words, words[1:], words[2:], strict=False)}
 
 
+def spaced(text: str) -> str:
+    """Part Latin names from the Chinese, Japanese or Thai that runs up against them."""
+    return _UNSPACED_RUN.sub(r" \1 ", text)
+
+
 def _words(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFKC", text))
 
