@@ -47,7 +47,8 @@ class Attempts:
             Attempt(mode, lock, dated) for mode in modes for lock in locks for dated in (True, False)
         ]
         self._pending = list(self._whole)
-        self._labels = [need.label for need in plan.needs if need.label]
+        # The first list is the one most surely needed.
+        self._dispensable = list(dict.fromkeys(need.label for need in plan.needs if need.label))[1:]
 
     def next(self) -> Attempt | None:
         return self._pending.pop(0) if self._pending else None
@@ -59,11 +60,11 @@ class Attempts:
         if re.search(rf"Failed to build `[^`]*file://{REPO}`", message):
             # The project's own build is at fault, and other versions of its dependencies will not help.
             self._pending = [other for other in self._pending if not other.editable]
-        elif _is_conflict(message) and len(self._labels) > 1 and not (attempt.locked or attempt.without):
+        elif _is_conflict(message) and not (attempt.locked or attempt.without):
             # A project's lists are not always meant to be installed together, and some are out of date.
             alike = [other for other in self._whole if other.editable == attempt.editable]
             self._pending[:0] = [
-                replace(other, without=label) for label in self._labels[::-1] for other in alike
+                replace(other, without=label) for label in self._dispensable[::-1] for other in alike
             ]
 
 
