@@ -16,7 +16,8 @@ from sandbox.text import decode
 _HISTORY_DEPTH = 5000
 # A commit that touches more files than this is a sweep, and says little about any of them.
 _WIDEST_COMMIT = 20
-_LONGEST_MESSAGE = 400
+_LONGEST_SUBJECT = 400
+_SHORTEST_MESSAGE = 12
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def _analyse(key: int, text: str, language: str) -> Document:
         "words": set(counts),
         "names": {".".join(name[-size:]) for name in names for size in (1, 2)},
         "phrases": {
-            p for string in found.strings if 12 < len(string) < _LONGEST_MESSAGE for p in phrases(string)
+            p for string in found.strings if len(string) > _SHORTEST_MESSAGE for p in phrases(string)
         },
         "imports": {".".join(name[-2:]) for name in found.imports},
     }
@@ -98,7 +99,7 @@ def commit_documents(repository: Repository, commits: list[str]) -> Iterator[Doc
         if len(paths) > _WIDEST_COMMIT:
             yield Document(key(commit), {})
         else:
-            words = set(terms(subject[:_LONGEST_MESSAGE]))
+            words = set(terms(subject[:_LONGEST_SUBJECT]))
             yield Document(
                 key(commit), {"subject": words, "touched": paths}, len(words), " ".join(paths).encode()
             )

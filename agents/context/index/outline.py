@@ -80,6 +80,9 @@ _EXTENSIONS = {
 _NAME = re.compile(r"[\w$]+")
 _SCRIPT_SUFFIX = re.compile(r"\.[cm]?[jt]sx?(?=['\"])")
 _DEEPEST_NAME = 4
+# Nodes nest, so without these two limits a file could cost the square of its size.
+_DEEPEST_NODE = 100
+_LONGEST_NODE = 400
 
 
 @dataclass
@@ -99,9 +102,11 @@ def outline(text: str, language: str) -> Outline:
         return Outline()
     grammar, query = _compiled(language)
     tree = Parser(grammar).parse(text.encode())
+    cursor = QueryCursor(query)
+    cursor.set_max_start_depth(_DEEPEST_NODE)
     found = Outline()
     named = {}
-    for _, captures in QueryCursor(query).matches(tree.root_node):
+    for _, captures in cursor.matches(tree.root_node):
         if "string" in captures:
             found.strings.append(_text(captures["string"][0]))
         elif "import" in captures:
@@ -137,4 +142,7 @@ def _compiled(language: str) -> tuple[Language, Query]:
 
 
 def _text(node: Node) -> str:
+    """Empty for a node too long to be a name or a message."""
+    if node.end_byte - node.start_byte >= _LONGEST_NODE:
+        return ""
     return (node.text or b"").decode(errors="replace")

@@ -83,3 +83,8 @@ def test_a_syntax_error_does_not_hide_the_other_definitions():
 def test_lines_are_right_far_into_a_file():
     found = outline("".join(f"def f{n}():\n    pass\n" for n in range(2000)), "python")
     assert [(d.start, d.end) for d in found.definitions] == [(2 * n + 1, 2 * n + 2) for n in range(2000)]
+
+
+def test_deep_nesting_is_not_copied_at_every_level():
+    text = "`${\n" * 3000 + "1" + "}`\n" * 3000
+    assert sum(map(len, outline(text, "javascript").strings)) < len(text)
