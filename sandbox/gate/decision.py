@@ -6,7 +6,7 @@ from typing import Literal
 from sandbox.gate.evidence import Evidence
 from sandbox.gate.matching import origins
 from sandbox.gate.red_green import RED, TRIALS, Trial, failing_new_tests, trials
-from sandbox.gate.regressions import Suspect, amended, renamed, suspects
+from sandbox.gate.regressions import Suspect, amended, suspects
 from sandbox.gate.wording import as_case, failure, ids, listed
 from sandbox.runners.interface import Case
 from sandbox.text import count
@@ -31,13 +31,13 @@ class Decision:
     regressions: list[Suspect] = field(default_factory=list)
     flaky: list[Suspect] = field(default_factory=list)
     changed: dict[str, Case] = field(default_factory=dict)
-    """Each amended or renamed test, by its id on the base."""
+    """Each amended test, by its id on the base."""
 
 
 def decide(evidence: Evidence) -> Decision:
     proven = [trial for trial in trials(evidence) if trial.proven]
     lost = suspects(evidence)
-    changed = renamed(evidence, lost) | amended(evidence, lost, [trial.case for trial in proven])
+    changed = amended(evidence, lost, [trial.case for trial in proven])
     rest = [each for each in lost if not (evidence.allow_changed_tests and each.case.id in changed)]
     regressions = [each for each in rest if not each.flaky]
     objection = (
@@ -93,7 +93,7 @@ def _regressed(regressions: list[Suspect], changed: dict[str, Case]) -> Objectio
     broken = [each for each in regressions if each.case.id not in changed]
     if not broken:
         return Objection(
-            f"The patch amends or renames {count(len(changed), 'existing test')}, and changed tests "
+            f"The patch amends {count(len(changed), 'existing test')}, and changed tests "
             f"are not allowed: {listed(list(changed))}.",
             [each.outcome for each in regressions],
         )

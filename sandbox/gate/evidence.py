@@ -20,8 +20,6 @@ class Evidence:
     allow_changed_tests: bool = False
     edited: frozenset[str] = frozenset()
     """The paths of the test side."""
-    renames: dict[str, str] = field(default_factory=dict)
-    """The new name of each test function that the patch renames and leaves otherwise as it was."""
     red: list[Report] = field(default_factory=list)
     """Runs on base + test side."""
     green: list[Report] = field(default_factory=list)

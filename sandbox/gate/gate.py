@@ -105,8 +105,6 @@ class Gate:
         evidence = Evidence(
             base, allow_changed_tests, frozenset(change.path for change in split.test_changes)
         )
-        for change in split.test_changes:
-            evidence.renames |= self._runner.renames(change)
         inquiry = Inquiry(
             self._rig,
             self._base,

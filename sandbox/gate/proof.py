@@ -73,10 +73,6 @@ def _notes(decision: Decision, evidence: Evidence) -> list[str]:
             else "it adds no executable line"
         )
         notes.append(f"It was not checked that the tests execute the fix: {why}.")
-    if renamed := [
-        test for test, case in decision.changed.items() if case.function in evidence.renames.values()
-    ]:
-        notes.append(f"Changed in name only, and still passing: {listed(renamed)}.")
     suite = evidence.whole[0]
     pairs = list(origins(evidence.base.report, suite, evidence.base.changing))
     idle = [case for old, case in pairs if not old and case.status in ("skipped", "xfailed")]

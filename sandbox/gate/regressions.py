@@ -1,7 +1,7 @@
 """Rules 2 and 3, and the exception for amended tests. Pure functions of the evidence."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from sandbox.gate.evidence import Evidence
 from sandbox.gate.matching import follow, holds
@@ -113,27 +113,6 @@ def amended(evidence: Evidence, lost: list[Suspect], proven: list[Case]) -> dict
         if test not in found and test in rewritten and gone and free:
             found[test] = free.popitem()[1]
     return found
-
-
-def renamed(evidence: Evidence, lost: list[Suspect]) -> dict[str, Case]:
-    """For each suspect that passes with the fix under both its old name and a new one, the new test."""
-    base = evidence.base
-    moved = [each.case for each in lost if each.case.function in evidence.renames]
-    if not moved:
-        return {}
-    twins = {}
-    for case in moved:
-        function = evidence.renames[case.function]
-        twins[case.id] = replace(case, function=function, id=function + case.id.removeprefix(case.function))
-    anchor = Report(list(twins.values()))
-    as_new = [follow(anchor, run) for run in evidence.whole if run.selection is None]
-    as_old = [follow(base.report, run, base.changing) for run in evidence.fix_only if run.selection is None]
-    return {
-        test: twin
-        for test, twin in twins.items()
-        if all(twin.id in run and holds(twin, run[twin.id]) for run in as_new)
-        and all(test in run and holds(twin, run[test]) for run in as_old)
-    }
 
 
 def _rewritten(evidence: Evidence) -> set[str]:

@@ -140,9 +140,6 @@ class Runner(Protocol):
     def declared(self, tree: str, path: str) -> list[str]:
         """The names of the tests written in a file or under a folder, read without running anything."""
 
-    def renames(self, change: Change) -> dict[str, str]:
-        """The new name of each test function in a changed file that differs in nothing but its name."""
-
     def file_of(self, test: str) -> str:
         """The file that a test's id names."""
 

@@ -13,7 +13,6 @@ from sandbox.repository import SUBMODULE, Change, Repository
 from sandbox.runners.interface import Case, Reach, Report, Request, Selection, lineage
 from sandbox.runners.pytest.layout import Layout, declared_tests
 from sandbox.runners.pytest.probes import make_probes
-from sandbox.runners.pytest.renames import renamed_functions
 from sandbox.runners.pytest.session import DEFAULT_COMMAND, Session, program
 from sandbox.runners.pytest.settings import SHARED_FILES, parse_settings
 from sandbox.text import printable
@@ -62,12 +61,6 @@ class PytestRunner:
             and self.is_test_file(file)
         ]
         return [name for source in self._repository.blobs(blobs) for name in declared_tests(source)]
-
-    def renames(self, change: Change) -> dict[str, str]:
-        if not (change.old and change.new and self.is_test_file(change.path)):
-            return {}
-        found = renamed_functions(*self._repository.blobs([change.old.blob, change.new.blob]))
-        return {f"{change.path}::{old}": f"{change.path}::{new}" for old, new in found.items()}
 
     def file_of(self, test: str) -> str:
         return posixpath.normpath(test.partition("::")[0])

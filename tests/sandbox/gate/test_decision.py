@@ -41,7 +41,6 @@ def verdict(seen):
 
 
 ALLOW = {"allow_changed_tests": True}
-RENAME = {"red": "same:P new:F", "whole": "same:P new:P", "renames": {"old": "same"}}
 LAPSE = run("old:F new:P")
 GOOD = run("old:P new:P")
 ALONE, FAILS_ALONE = run("old:P", apart=True), run("old:F", apart=True)
@@ -61,7 +60,6 @@ VERIFIED = {
     "new test with changing ids": evidence(red="old:P new[ab]:F", whole="old:P new[cd]:P"),
     "amended body": evidence(red="old:F", whole="old:P", fix="old:F", **ALLOW),
     "amended parameter": evidence("t[a]:P", "t[b]:F", "t[b]:P", "t[a]:F", **ALLOW),
-    "renamed": evidence(**RENAME, **ALLOW),
     "flaky on the base": evidence(whole="old:F new:P", base_reruns=[ALONE, FAILS_ALONE]),
     "red on the base by now": evidence(whole="old:F new:P", base_reruns=[run("old:F")]),
     "never fails again": replace(evidence(), whole=[LAPSE, *[ALONE] * 10, GOOD]),
@@ -86,9 +84,7 @@ REJECTED = {
     "parameter swapped": evidence("t[a]:P", "t[b]:P new:F", "t[b]:P new:P"),
     "fewer changing ids": evidence("t[a]:P t[b]:P", "new:F", "t[c]:P new:P", changing=["t"]),
     "amended without leave": evidence(red="old:F", whole="old:P", fix="old:F"),
-    "renamed without leave": evidence(**RENAME),
-    "renamed and broken": evidence(**RENAME, fix="old:F", **ALLOW),
-    "renamed and skipped": evidence(**RENAME | {"whole": "same:S new:P"}, **ALLOW),
+    "renamed": evidence(red="same:P new:F", whole="same:P new:P", **ALLOW),
     "two cases amended into one": evidence("t[a]:P t[b]:P", "t[c]:F", "t[c]:P", "t[a]:F t[b]:F", **ALLOW),
     "weakened beside a new case": evidence("t[a]:P", "t[a]:P t[b]:F", "t[a]:P t[b]:P", "t[a]:F", **ALLOW),
     "always fails alone on the base": evidence(whole="old:F new:P", base_reruns=[FAILS_ALONE] * 20),
