@@ -44,7 +44,7 @@ class Tests(BaseModel):
     files: list[str] = Field(default=[], description=_FILES)
     expected_failure: str = Field(
         default="",
-        description="A short piece of one line, copied from the failure that you saw, that shows the issue's "
+        description="A short piece of one line, copied from any one of the failures, that shows the issue's "
         "own symptom. Leave out what varies between runs, such as addresses and temporary paths.",
     )
     existing_tests: list[str] = Field(

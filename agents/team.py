@@ -31,6 +31,8 @@ class Draft:
     tests: Tests | None = None
     red: str = ""
     """How the tests failed on the base."""
+    account: str = ""
+    """What the fix's authors said of it, a paragraph each."""
     complaint: str = ""
     """Why the fix's last author thinks that a test is wrong."""
 
@@ -122,14 +124,14 @@ class Team:
             return self._turn(EXPLAINER, draft.patch, draft=draft, proof=proof, review=review).handoff
         except Stop:
             # A proven and approved fix is not thrown away for want of a summary.
-            fix = next(a.what for a in reversed(self.attempts) if a.who in (CODER.name, DEBUGGER.name))
-            return Explanation(title=f"Fix: {title}", cause=draft.plan.cause, fix=fix)
+            return Explanation(title=f"Fix: {title}", cause=draft.plan.cause, fix=draft.account)
 
     def _change(self, role: Role[Change], draft: Draft, **values: object) -> Draft:
         turn = self._turn(role, draft.patch, self._see_change, draft=draft, **values)
         complaint = turn.handoff.wrong_test
         self._note(role.name, turn.handoff.summary + (f" Disputed test: {complaint}" if complaint else ""))
-        return replace(draft, patch=turn.patch, complaint=complaint)
+        account = f"{draft.account}\n\n{turn.handoff.summary}".strip()
+        return replace(draft, patch=turn.patch, account=account, complaint=complaint)
 
     def _see_change(self, change: Change, authority: Authority, workspace: Workspace) -> str:
         authority.check(workspace, change.files)

@@ -134,8 +134,10 @@ class Edit(Tool):
         ending = re.compile(r"\r?\n").search(text, found[0].start()) or re.search(r"\r?\n", text)
         new = self.new.replace("\r\n", "\n").replace("\n", ending[0] if ending else "\n")
         edited = text[: found[0].start()] + new + text[found[0].end() :]
-        shown = _numbered(_lines(edited), starts[0] - 3, starts[0] + new.count("\n") + 3)
-        return edited, f"Edited {self.path}:\n{clip(shown, 3000)}"
+        # The model knows what it wrote. What it may have got wrong is how that meets its surroundings.
+        shown = _numbered(_lines(edited), starts[0] - 3, starts[0] + new.count("\n") + 3).split("\n")
+        seams = shown if len(shown) <= 14 else [*shown[:6], "...", *shown[-6:]]
+        return edited, "\n".join([f"Edited {self.path}:", *seams])
 
 
 class Search(Tool):

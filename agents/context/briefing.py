@@ -23,6 +23,10 @@ _CODE_OR_COMMENT = re.compile(
     r"|<!--.*?(?:-->|\Z)",
     re.DOTALL | re.MULTILINE,
 )
+_CONVENTION = re.compile(
+    r"(?i)change ?log|(?-i:CHANGES)|\bnews\b|style|convention|docstring|naming|(add|write|include) .*test"
+)
+_WORKFLOW = re.compile(r"(?i)\bfork|git (clone|push|commit|checkout)|pip install|virtualenv")
 _TAG_CHARACTERS = re.compile("[\U000e0000-\U000e007f]")
 
 
@@ -37,6 +41,7 @@ def write_briefing(project: Project, issue: Issue, health: Health, episodes: Seq
     paths = project.repository.entries(project.base)
     return render(
         "briefing",
+        number=issue.number,
         title=title,
         body=clip(body, MAX_BODY),
         layout=sorted({"".join(path.partition("/")[:2]) for path in paths})[:80],
@@ -54,8 +59,15 @@ def visible(markdown: str) -> str:
     return _TAG_CHARACTERS.sub("", _CODE_OR_COMMENT.sub(lambda match: match["code"] or "", markdown)).strip()
 
 
-def _guide(project: Project, path: str) -> _Guide:
-    return _Guide(path, clip(visible(decode(project.repository.read(project.base, path) or b"")), MAX_GUIDE))
+def _guide(project: Project, path: str) -> _Guide | None:
+    text = visible(decode(project.repository.read(project.base, path) or b""))
+    if not path.endswith("AGENTS.md"):
+        # A guide for people is mostly about forks, chat rooms and installation.
+        useful = (
+            part for part in text.split("\n\n") if _CONVENTION.search(part) and not _WORKFLOW.search(part)
+        )
+        text = "\n\n".join(useful)
+    return _Guide(path, clip(text, MAX_GUIDE)) if text else None
 
 
 def _describe(episode: Episode) -> str:

@@ -21,6 +21,7 @@ from sandbox.gate.split import Split, split_patch
 from sandbox.gate.verdict import Health, Reproduction, Verdict
 from sandbox.repository import Repository
 from sandbox.runners.choose import choose_runner
+from sandbox.runners.interface import Report
 from sandbox.text import Progress, printable, silent
 
 
@@ -49,6 +50,8 @@ class Gate:
         self._rig = Rig(environment, self._runner)
         self._bounds = Bounds(repository, base, config.protected_paths)
         self._lock = threading.Lock()
+        # A repair loop tends to break the same tests again, and what they do on the base is known by then.
+        self._base_reruns: list[Report] = []
         self._measured: tuple[Baseline, Health] | None = None
 
     def health(self) -> Health:
@@ -102,9 +105,8 @@ class Gate:
         base, health = self._baseline()
         if health.problem:
             return Verdict(verdict="error", reason=health.problem)
-        evidence = Evidence(
-            base, allow_changed_tests, frozenset(change.path for change in split.test_changes)
-        )
+        edited = frozenset(change.path for change in split.test_changes)
+        evidence = Evidence(base, allow_changed_tests, edited, base_reruns=list(self._base_reruns))
         inquiry = Inquiry(
             self._rig,
             self._base,
@@ -113,7 +115,9 @@ class Gate:
             rerun_seconds=self._config.tests.suite_timeout,
             progress=self._progress,
         )
-        return write_verdict(inquiry.conduct(), evidence, base=self._base, tree=tree, runner=self._runner)
+        decision = inquiry.conduct()
+        self._base_reruns = evidence.base_reruns
+        return write_verdict(decision, evidence, base=self._base, tree=tree, runner=self._runner)
 
     def _baseline(self) -> tuple[Baseline, Health]:
         with self._lock:

@@ -2,6 +2,7 @@
 
 import itertools
 import time
+from collections import Counter
 from collections.abc import Callable
 
 from sandbox.gate.decision import UNMEASURED, Decision, decide, new_tests_fail, nothing_proven, silenced
@@ -159,14 +160,16 @@ class Inquiry:
             return bool(left) and all(each.lapses == 1 for each in left)
 
         everyone = [each.case for each in self._unexcused(batch)]
-        repeat(self._base, evidence.base_reruns, everyone, BASE_RERUNS, lambda: self._unexcused(batch))
+        done = Counter(run.selection for run in evidence.base_reruns)
+        owed = BASE_RERUNS - done[Selection.of(everyone)]
+        repeat(self._base, evidence.base_reruns, everyone, owed, lambda: self._unexcused(batch))
         # A test that needs its neighbours can only be rerun with the whole suite.
         affordable = int(SUITE_RERUN_SECONDS / max(evidence.base.report.seconds, 1))
         repeat(
             self._base,
             evidence.base_reruns,
             None,
-            max(1, min(affordable, BASE_RERUNS)),
+            max(1, min(affordable, BASE_RERUNS)) - done[None],
             lambda: not all(each.passes_apart for each in self._unexcused(batch)),
         )
         sides = ((True, self._split.whole, evidence.whole), (False, self._split.fix, evidence.fix_only))

@@ -40,6 +40,8 @@ def test_a_label_becomes_a_pull_request_whose_tests_pass(stack, tmp_path, backen
     assert f"/pull/{pull.number}" in comment.body
     assert any("Debugger: mending the fix" in version for version in comment.history)
     assert speakers(world.model) == ["Planner", "Tester", "Coder", "Debugger", "Critic", "Explainer"]
+    assert f"(number {number})" in said_to(world.model, "Coder")
+    assert "is refused again" in said_to(world.model, "Explainer")
     assert "DID NOT RAISE" in said_to(world.model, "Debugger")
     assert all(exchange.usage["cache_read_input_tokens"] for exchange in world.model.exchanges[1:])
     assert world.model.violations == []

@@ -132,9 +132,7 @@ def main():
     print(f"Lost after kill -9: {len(lost)}. Steps that runs took meanwhile: {steps}.")
     print(f"Idle server: {fresh:.0f} MB when started, {idle:.0f} MB after a run.")
     met = accepted == args.deliveries and not lost and steps > 0 and p99 < MAX_P99_MS and idle < MAX_IDLE_MB
-    print(
-        f"Target, none lost, p99 under {MAX_P99_MS} ms, idle under {MAX_IDLE_MB} MB: {'met' if met else 'MISSED'}"
-    )
+    print(f"Target (none lost, p99 < {MAX_P99_MS} ms, idle < {MAX_IDLE_MB} MB): {'met' if met else 'MISSED'}")
     return 0 if met else 1
 
 

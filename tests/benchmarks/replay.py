@@ -89,9 +89,10 @@ def replay(instance, repos):
             "still_passing": 0,
             "already_failing": [],
         }
+    seconds = time.monotonic() - started
     print(
         f"| {instance['instance_id']} | {endings[0][0]} | {endings[1][0]} | {len(proof['fail_to_pass'])} "
-        f"| {proof['still_passing']} | {len(proof['already_failing'])} | {time.monotonic() - started:.0f} |",
+        f"| {proof['still_passing']} | {len(proof['already_failing'])} | {seconds:.0f} |",
         flush=True,
     )
     return endings == [("not_fixed", 0, 0), ("fixed", 1, 1)]

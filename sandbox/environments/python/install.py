@@ -73,6 +73,7 @@ class Installer:
         roots = (posixpath.normpath(f"{REPO}/{root}") for root in plan.roots)
         setup.run(generated.script("link", *roots), "Set-up left the environment without a working Python.")
         self._replace_copies()
+        self._replace_ancient_pytest()
         return how
 
     def compile(self) -> None:
@@ -106,6 +107,16 @@ class Installer:
         for folder in self._setup.run(generated.script("copies"), problem).splitlines():
             command = f"{_UV} pip install --no-deps -e {shlex.quote(folder)}"
             self._setup.run(f"{command} {self._dates()} || {command}", problem)
+
+    def _replace_ancient_pytest(self) -> None:
+        """The gate's plugin needs pytest 4. Its last release also runs most suites written for earlier ones."""
+        too_old = "python -I -c 'import pytest, sys; sys.exit(int(pytest.__version__.split(\".\")[0]) >= 4)'"
+        if self._plan.project.name != "pytest" and self._setup.attempt(too_old).ok:
+            command = f"{_UV} pip install 'pytest>=4.6,<5'"
+            self._setup.run(
+                f"{command} --exclude-newer 2020-07-01T00:00:00Z || {command}",
+                "The project's pytest is older than version 4, and could not be replaced.",
+            )
 
     def _configured(self, commands: list[str]) -> str:
         setup = self._setup

@@ -68,7 +68,11 @@ class PytestRunner:
     def instructions(self) -> str:
         modules = self._layout.test_modules
         folders = Counter(posixpath.dirname(module) or "." for module in modules)
-        example = modules[0] if modules else "tests/test_example.py"
+        example = max(
+            modules,
+            key=lambda module: folders[posixpath.dirname(module) or "."],
+            default="tests/test_example.py",
+        )
         listed = ", ".join(f"{folder}/" for folder, _ in folders.most_common(5))
         where = (
             f"Most tests are in {listed}" if modules else "There are no tests yet; put the first in tests/"

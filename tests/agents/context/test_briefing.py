@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -6,6 +7,8 @@ from agents.context.briefing import visible, write_briefing
 from agents.context.memory import Episode, recall
 from agents.project import Issue
 from app.standins import story
+from sandbox.repository import FILE, Entry
+from tests.builders import AUTHOR
 
 THEN, NOW = datetime(2024, 1, 1, tzinfo=UTC), datetime(2025, 1, 1, tzinfo=UTC)
 ISSUE = Issue(story.TITLE, story.BODY, 9)
@@ -61,3 +64,16 @@ def test_any_body_gives_a_bounded_briefing_that_it_cannot_break_out_of(project, 
 )
 def test_what_a_maintainer_cannot_see_is_removed(markdown, seen):
     assert visible(markdown) == seen
+
+
+def test_only_the_conventions_are_taken_from_a_guide_for_people(project):
+    repository, guide = (
+        project.repository,
+        b"Join our chat.\n\nFork us in style.\n\nAdd a line to the changelog.\n",
+    )
+    tree = repository.overlay(
+        project.base, {"AGENTS.md": None, "CONTRIBUTING.md": Entry(FILE, repository.store(guide))}
+    )
+    base = repository.git("commit-tree", "-m", "Guide", tree, env=AUTHOR).decode().strip()
+    briefing = write_briefing(replace(project, base=base), ISSUE, project.gate.health(), [])
+    assert "<guide>\nAdd a line to the changelog.\n</guide>" in briefing

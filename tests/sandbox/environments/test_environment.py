@@ -144,3 +144,13 @@ def test_a_python_that_is_not_there(project, backend):
 def test_a_repository_in_another_language(project, any_backend):
     with pytest.raises(SetupError, match="not look like a Python repository"):
         project.prepare(any_backend, project.commit({"main.go": "package main"}))
+
+
+def test_a_pytest_too_old_for_the_gate_is_replaced(project, any_backend):
+    ancient = {
+        "requirements.txt": "./old\n",
+        "old/setup.py": "from setuptools import setup\nsetup(name='pytest', version='2.8', py_modules=['pytest'])",
+        "old/pytest.py": "__version__ = '2.8'",
+    }
+    base = project.commit(ancient)
+    assert value(project.prepare(any_backend, base), base, "pytest", "__version__").startswith("4.6.")
