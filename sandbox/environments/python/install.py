@@ -25,6 +25,7 @@ _TOOLS = "/tmp/agent-fix/tools"
 _UV = f"{_TOOLS}/bin/uv --no-config"
 # Until then every new environment held setuptools, and projects imported pkg_resources unasked.
 _SETUPTOOLS_ASSUMED_UNTIL = date(2023, 10, 1)
+_PYTEST_4_UNTIL = date(2020, 7, 1)
 # Most of a small environment's files, which pytest never loads.
 _SELDOM_IMPORTED = "/pip/|/pygments/lexers/(?!python|diff|__init__|_mapping)"
 
@@ -109,12 +110,13 @@ class Installer:
             self._setup.run(f"{command} {self._dates()} || {command}", problem)
 
     def _replace_ancient_pytest(self) -> None:
-        """The gate's plugin needs pytest 4. Its last release also runs most suites written for earlier ones."""
+        """The gate's plugin needs pytest 4. Its last release runs most older suites, up to Python 3.9."""
         too_old = "python -I -c 'import pytest, sys; sys.exit(int(pytest.__version__.split(\".\")[0]) >= 4)'"
         if self._plan.project.name != "pytest" and self._setup.attempt(too_old).ok:
-            command = f"{_UV} pip install 'pytest>=4.6,<5'"
+            wanted = "pytest>=4.6,<5" if self._interpreter.minor < 10 else "pytest>=7"
+            command = f"{_UV} pip install '{wanted}'"
             self._setup.run(
-                f"{command} --exclude-newer 2020-07-01T00:00:00Z || {command}",
+                f"{command} --exclude-newer {max(self._cutoff, _PYTEST_4_UNTIL)}T00:00:00Z || {command}",
                 "The project's pytest is older than version 4, and could not be replaced.",
             )
 

@@ -152,5 +152,6 @@ def test_a_pytest_too_old_for_the_gate_is_replaced(project, any_backend):
         "old/setup.py": "from setuptools import setup\nsetup(name='pytest', version='2.8', py_modules=['pytest'])",
         "old/pytest.py": "__version__ = '2.8'",
     }
-    base = project.commit(ancient)
-    assert value(project.prepare(any_backend, base), base, "pytest", "__version__").startswith("4.6.")
+    base = project.commit(ancient, date="2016-06-01T00:00:00Z")
+    version = value(project.prepare(any_backend, base), base, "pytest", "__version__")
+    assert int(version.partition(".")[0]) >= 4
