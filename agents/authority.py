@@ -24,7 +24,7 @@ class Authority:
 
     def forbids(self, path: str) -> str | None:
         """Why the role may not edit a path. A role that keeps no changes may try what it likes."""
-        if self.role.may_change is None or (side := self.gate.side(path)) == self.role.may_change:
+        if self.role.may_change is None or (side := self.gate.side(path)) in (self.role.may_change, "both"):
             return None
         if side == "protected":
             return f"{path} is protected: no role may change it."

@@ -74,6 +74,9 @@ class Review(BaseModel):
     reason: Text = Field(
         description="For `block`, the defect and an input that shows it. A maintainer reads it."
     )
+    reservation: str = Field(
+        default="", description="For `approve`: what a maintainer should know. Usually empty."
+    )
 
 
 class Explanation(BaseModel):

@@ -48,11 +48,19 @@ class Shell(Tool):
 
     command: str
     timeout: int = Field(120, description=f"Seconds until the command is killed; at most {MAX_TIMEOUT}.")
+    target: str = Field(
+        "", description="Only if the briefing names several: whose tools to use. A switch empties /tmp."
+    )
 
     def use(self, desk: Desk) -> str:
         timeout = min(max(self.timeout, 1), MAX_TIMEOUT)
         if "\0" in self.command:
             raise ToolError("A command cannot hold a NUL character.")
+        try:
+            if self.target:
+                desk.workspace.enter(self.target)
+        except LookupError as known:
+            raise ToolError(f"There is no such target. Choose from: {known}") from None
         result = desk.workspace.sandbox.run(self.command, timeout=timeout, max_output=MAX_OUTPUT)
         desk.workspace.refresh()
         output = _COLOUR.sub("", result.output).rstrip() or "(no output)"

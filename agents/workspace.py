@@ -26,7 +26,7 @@ git update-index --add -z --stdin < {_PRIVATE}/tracked
 git ls-files --others --exclude-standard | sed 's/[][*?\\]/\\&/g; s|^|/|' > {_PRIVATE}/generated
 cp {_PRIVATE}/generated .git/info/exclude
 printf '%s\n' __pycache__/ '*.pyc' .pytest_cache/ .hypothesis/ .mypy_cache/ .ruff_cache/ .coverage \
-    >> .git/info/exclude
+    node_modules/ >> .git/info/exclude
 stage() {{ if [ -s "$1" ]; then git apply --cached --whitespace=nowarn "$@"; fi; }}
 stage {_PRIVATE}/to-base
 git commit --quiet --allow-empty --message 'The code as the issue found it'
@@ -60,6 +60,7 @@ class Workspace:
         self._base = base
         self._stack = ExitStack()
         self._sandbox: Sandbox | None = None
+        self._folder = environment.folders[0]
         self.patch = patch
         """Everything that differs from the base."""
         self.start = self.tree = repository.apply(base, patch)
@@ -75,6 +76,15 @@ class Workspace:
         if self._sandbox is None:
             self._sandbox = self._open()
         return self._sandbox
+
+    def enter(self, target: str) -> None:
+        """Move to a sandbox with another target's tools. Raises `LookupError`."""
+        folder = target.strip("/").removeprefix("./") if target != "." else ""
+        if folder not in self._environment.folders:
+            raise LookupError(", ".join(each or "." for each in self._environment.folders))
+        if folder != self._folder:
+            self._discard()
+            self._folder = folder
 
     def restore(self, patch: bytes) -> None:
         """Move to the state that a recorded step left."""
@@ -100,7 +110,7 @@ class Workspace:
             ) from None
 
     def _open(self) -> Sandbox:
-        sandbox = self._stack.enter_context(self._environment.open(self.tree))
+        sandbox = self._stack.enter_context(self._environment.open(self.tree, self._folder))
         entries = self._repository.entries(self.tree)
         tracked = "".join(f"{path}\0" for path, entry in entries.items() if entry.mode != SUBMODULE)
         sandbox.write(f"{_PRIVATE}/tracked", tracked.encode(errors="surrogateescape"))

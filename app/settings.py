@@ -69,6 +69,7 @@ class Settings(BaseModel):
 
     sandbox: Annotated[Literal["auto", "docker", "bubblewrap"], BeforeValidator(str.lower)] = "auto"
     sandbox_image: str | None = None
+    sandbox_images: Json[dict[str, str]] = {}
     setup_network: str | None = None
 
     def require(self, *fields: str) -> None:

@@ -16,6 +16,7 @@ def open_backend(settings: Settings) -> Backend:
         home=settings.make_home(),
         image=settings.sandbox_image,
         setup_network=settings.setup_network,
+        images=settings.sandbox_images,
     )
 
 

@@ -1,10 +1,19 @@
 """A repository's own settings, from `.github/agent-fix.toml`."""
 
 import difflib
+import posixpath
 import tomllib
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 from pydantic_core import ErrorDetails
 
 from sandbox.errors import ConfigError
@@ -18,6 +27,14 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+def _inside(folder: str) -> str:
+    folder = posixpath.normpath(folder.replace("\\", "/"))
+    if folder.partition("/")[0] in ("", ".."):
+        raise ValueError("it should be a folder inside the repository")
+    return "" if folder == "." else folder
+
+
+RunnerName = Literal["pytest", "unittest", "django", "jest", "vitest", "node", "go", "cargo", "junit"]
 Strings = Annotated[list[str], BeforeValidator(_listed)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
@@ -40,7 +57,7 @@ class EnvironmentConfig(_Table):
 class TestsConfig(_Table):
     __test__ = False
 
-    runner: Literal["pytest"] | None = None
+    runner: RunnerName | None = None
     command: str | None = None
     """How to start the runner."""
     report: str | None = None
@@ -48,9 +65,22 @@ class TestsConfig(_Table):
     paths: Strings = []
     """The files and folders that make up the suite."""
     scope: Literal["all", "affected"] = "all"
+    max_affected: Annotated[int, Field(ge=1)] = 2000
+    """How many test functions `affected` runs, besides those in the files that the patch changes."""
     max_base_failures: Annotated[int, Field(ge=0)] | None = None
     test_timeout: Positive = 120
     suite_timeout: Positive = 1800
+
+
+class TargetConfig(EnvironmentConfig):
+    """One project of a monorepo. What it does not set comes from `[environment]` and `[tests]`."""
+
+    folder: Annotated[str, AfterValidator(_inside)]
+    runner: RunnerName | None = None
+    command: str | None = None
+    report: str | None = None
+    paths: Strings = []
+    test_timeout: Positive | None = None
 
 
 class RepoConfig(_Table):
@@ -63,12 +93,38 @@ class RepoConfig(_Table):
     publish: Literal["always", "on-approval", "never"] = "always"
     environment: EnvironmentConfig = EnvironmentConfig()
     tests: TestsConfig = TestsConfig()
+    targets: list[TargetConfig] = []
+
+    @model_validator(mode="after")
+    def _check_targets(self) -> Self:
+        if len(self.by_folder()) < len(self.targets):
+            raise ValueError("Two `targets` have the same `folder`.")
+        for tests in (config.tests for config in self.by_folder().values()):
+            if tests.report and tests.runner not in (None, "junit"):
+                raise ValueError(f'`report` is for `runner = "junit"`, and {tests.runner} needs none.')
+            if (tests.report or tests.runner == "junit") and not (tests.report and tests.command):
+                raise ValueError("JUnit results need both `command` and `report`.")
+        return self
+
+    def by_folder(self) -> dict[str, Self]:
+        """The settings as they stand for each target. Without any, the root is the only one."""
+        return {target.folder: self._for(target) for target in self.targets} or {"": self}
+
+    def _for(self, target: TargetConfig) -> Self:
+        def merged(table: _Table) -> _Table:
+            keys = target.model_fields_set & type(table).model_fields.keys()
+            return table.model_copy(update=target.model_dump(include=keys))
+
+        return self.model_copy(
+            update={"environment": merged(self.environment), "tests": merged(self.tests), "targets": []}
+        )
 
 
 _KEYS = {
     **{name: name for name in RepoConfig.model_fields},
     **{name: f"environment.{name}" for name in EnvironmentConfig.model_fields},
     **{name: f"tests.{name}" for name in TestsConfig.model_fields},
+    "folder": "targets.folder",
 }
 
 
@@ -86,11 +142,21 @@ def parse_config(content: bytes) -> RepoConfig:
 
 
 def _explain(problem: ErrorDetails) -> str:
-    key = ".".join(map(str, problem["loc"]))
+    key = ".".join(part for part in problem["loc"] if isinstance(part, str))
+    message = problem["msg"].replace("Input", "it", 1).removeprefix("Value error, ")
+    if not key:
+        return message
     if problem["type"] == "extra_forbidden":
         (nearest,) = difflib.get_close_matches(str(problem["loc"][-1]).lower(), _KEYS, n=1, cutoff=0)
-        return f"`{key}` is not a setting; the nearest is `{_KEYS[nearest]}`."
+        own = key.startswith("targets.") and nearest in TargetConfig.model_fields
+        return (
+            f"`{key}` is not a setting; the nearest is `{f'targets.{nearest}' if own else _KEYS[nearest]}`."
+        )
+    if problem["type"] == "missing":
+        return f"`{key}` is missing."
+    if key == "targets":
+        return "Each of `targets` should be a table, written [[targets]]."
     if problem["type"] == "model_type":
         return f"`{key}` should be a table, written [{key}]."
     quotes = " Put it in quotes." if problem["type"] == "string_type" else ""
-    return f"`{key}` is {problem['input']!r}, but {problem['msg'].replace('Input', 'it', 1)}.{quotes}"
+    return f"`{key}` is {problem['input']!r}, but {message}.{quotes}"

@@ -7,7 +7,7 @@ import subprocess
 import tarfile
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,6 +19,7 @@ FILE, EXECUTABLE, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 _ABSENT = "000000"
 # Whole seconds in the past: build tools compare a source's time with that of the files made from it.
 _FILE_TIME = 1_000_000_000
+_KEPT_ARCHIVES = 5
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,11 @@ class Repository:
     Wherever a method takes a tree, a commit serves too. It is safe to share between threads.
     """
 
-    def __init__(self, folder: Path, source: Path) -> None:
+    def __init__(self, folder: Path, source: Path, prefix: str = "") -> None:
         self.folder = folder
-        self._source = source
+        self.source = source
+        self.prefix = prefix
+        """What comes before the paths of `entries` and `read`: nothing, or a folder and its slash."""
 
     @classmethod
     @contextmanager
@@ -71,13 +74,17 @@ class Repository:
             (folder / "packed-refs").write_bytes(tags)
             yield cls(folder, source)
 
+    def within(self, folder: str) -> "Repository":
+        """A view whose `entries` and `read` see one folder as the root."""
+        return Repository(self.folder, self.source, f"{folder}/" if folder else "")
+
     def git(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         return git(self.folder, *args, stdin=stdin, env=env)
 
     def commit(self, revision: str) -> str:
         """The id of the commit that a branch, tag or other revision names in the source."""
         try:
-            found = git(self._source, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+            found = git(self.source, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
         except RepositoryError:
             raise RepositoryError(f"The repository has no commit named {revision!r}.") from None
         return found.decode().strip()
@@ -94,13 +101,14 @@ class Repository:
         for record in self.git("ls-tree", "-r", "-z", tree).split(b"\0")[:-1]:
             details, path = record.split(b"\t", 1)
             mode, _, blob = details.decode().split()
-            found[_name(path)] = Entry(mode, blob)
+            if (name := _name(path)).startswith(self.prefix):
+                found[name.removeprefix(self.prefix)] = Entry(mode, blob)
         return found
 
     def read(self, tree: str, path: str) -> bytes | None:
         """A file's content, or None where the tree has no such file."""
         try:
-            return self.git("cat-file", "blob", f"{tree}:{path}")
+            return self.git("cat-file", "blob", f"{tree}:{self.prefix}{path}")
         except RepositoryError:
             return None
 
@@ -121,6 +129,10 @@ class Repository:
                         raise RepositoryError(f"The repository lacks object {blob}. Is it a partial clone?")
                     yield reader.stdout.read(int(header[2]))
                     reader.stdout.read(1)
+
+    def content(self, entry: Entry | None) -> bytes:
+        """Empty for anything but a regular file."""
+        return b"".join(self.blobs([entry.blob])) if entry and entry.mode in (FILE, EXECUTABLE) else b""
 
     def store(self, content: bytes) -> str:
         """Add a blob, and return its id."""
@@ -166,7 +178,24 @@ class Repository:
             return self.git("write-tree", env=index).decode().strip()
 
     def archive(self, tree: str) -> Iterator[bytes]:
-        """The tree as a tar stream, byte for byte: `git archive` would obey export-ignore and eol."""
+        """The tree as a tar stream. A verdict needs each tree many times, so the latest few are kept."""
+        kept = self.folder / f"archive-{self.tree(tree)}"
+        try:
+            file = kept.open("rb")
+        except FileNotFoundError:
+            with tempfile.NamedTemporaryFile(dir=self.folder, delete=False) as draft:
+                draft.writelines(self._pack(tree))
+            file = Path(draft.name).open("rb")  # noqa: SIM115 - before another thread can drop it
+            Path(draft.name).replace(kept)
+        with file:
+            os.utime(file.fileno())
+            with suppress(FileNotFoundError):
+                for old in sorted(self.folder.glob("archive-*"), key=os.path.getmtime)[:-_KEPT_ARCHIVES]:
+                    old.unlink()
+            yield from iter(lambda: file.read(1 << 20), b"")
+
+    def _pack(self, tree: str) -> Iterator[bytes]:
+        """Byte for byte: `git archive` would obey export-ignore and eol."""
         entries = self.entries(tree)
         files = {path: entry for path, entry in entries.items() if entry.mode != SUBMODULE}
         buffer = io.BytesIO()

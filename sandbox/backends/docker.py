@@ -3,8 +3,9 @@
 import io
 import tarfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -35,9 +36,15 @@ class DockerBackend:
 
     name = "docker"
 
-    def __init__(self, home: Path, image: str | None = None, setup_network: str | None = None) -> None:
+    def __init__(
+        self,
+        home: Path,
+        image: str | None = None,
+        setup_network: str | None = None,
+        images: Mapping[str, str] | None = None,
+    ) -> None:
         self._home = str(home.resolve())
-        self._image = image
+        self._image, self._images = image, images or {}
         self._setup_network = setup_network or "bridge"
         self._process = uuid.uuid4().hex
         with _engine("be reached"):
@@ -169,7 +176,9 @@ class DockerBackend:
             self._remove_container(never_started)
 
     def _image_for(self, spec: Spec) -> str:
-        return spec.image or self._image or spec.fallback_image or DEFAULT_IMAGE
+        official = spec.fallback_image or DEFAULT_IMAGE
+        mapped = (image for pattern, image in self._images.items() if fnmatchcase(official, pattern))
+        return spec.image or next(mapped, None) or self._image or official
 
     def _pointer(self, snapshot: str) -> str:
         home = uuid.uuid5(uuid.NAMESPACE_URL, self._home).hex[:12]

@@ -35,7 +35,7 @@ class Spec:
     toolchains: tuple[Path, ...] = ()
     """Bubblewrap only. Host folders outside /usr, such as an interpreter's, shown read-only in place."""
     fallback_image: str | None = None
-    """Docker only. Used where neither `image` nor the operator names one."""
+    """Docker only. The toolchain's official image, which the operator may map to another."""
 
 
 @dataclass(frozen=True)

@@ -2,55 +2,105 @@
 
 import hashlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from weakref import WeakValueDictionary
 
 from sandbox.backends.interface import ENV, LIMITS, MIB, Fleet, Limits, Sandbox
 from sandbox.config import CONFIG_PATH, RepoConfig
+from sandbox.ecosystems import Ecosystem, find_ecosystem
+from sandbox.environments import submodules
 from sandbox.environments.active import ActiveSandbox
+from sandbox.environments.files import Files
+from sandbox.environments.go import GoRecipe
 from sandbox.environments.network import host_network
-from sandbox.environments.python.recipe import detect_python
-from sandbox.environments.recipe import Installed, Recipe, Setup, advice, log_end
+from sandbox.environments.node.recipe import NodeRecipe
+from sandbox.environments.plain import PlainRecipe
+from sandbox.environments.python.recipe import PythonRecipe
+from sandbox.environments.recipe import Installed, Recipe, Setup, Subject, log_end
+from sandbox.environments.rust import RustRecipe
 from sandbox.errors import SetupError
 from sandbox.repository import Repository
 from sandbox.text import Progress, silent
 
-_DETECTORS = (detect_python,)
+_RECIPES: dict[Ecosystem | None, Callable[[Subject], Recipe]] = {
+    "python": PythonRecipe,
+    "node": NodeRecipe,
+    "go": GoRecipe,
+    "rust": RustRecipe,
+    None: PlainRecipe,
+}
 _RECORD = f"{ENV}/installed.json"
 _FORMAT = "1"
 """Raise it when set-up changes, so that older snapshots are not reused."""
 # Compilers and unpacked downloads need more room than the tests do.
 _SETUP_LIMITS = Limits(memory=4096 * MIB, disk=8192 * MIB)
+_LFS = "Files in Git LFS are present only as pointers."
 
 _building: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
 _building_guard = threading.Lock()
 
 
 @dataclass(frozen=True)
+class _Target:
+    config: RepoConfig
+    recipe: Recipe
+    snapshot: str
+    installed: Installed
+    has_submodules: bool
+
+
+@dataclass(frozen=True)
 class Environment:
-    key: str
-    """Changes whenever what is installed could differ."""
-    summary: str
     _fleet: Fleet
     _repository: Repository
-    _config: RepoConfig
-    _recipe: Recipe
-    _snapshot: str
-    _installed: Installed
+    _targets: dict[str, _Target]
+
+    @property
+    def folders(self) -> list[str]:
+        """One for each target. The root's is empty."""
+        return list(self._targets)
+
+    @property
+    def key(self) -> str:
+        """Changes whenever what is installed could differ, as when a snapshot is built again."""
+        return _digest(*(f"{each.snapshot} {each.installed.packages}" for each in self._targets.values()))
+
+    @property
+    def summary(self) -> str:
+        if self.folders == [""]:
+            return self._targets[""].installed.summary
+        return "; ".join(f"{name or '.'}: {each.installed.summary}" for name, each in self._targets.items())
+
+    @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(note for each in self._targets.values() for note in each.installed.notes))
 
     @contextmanager
-    def open(self, tree: str) -> Iterator[Sandbox]:
-        """A fresh offline sandbox with this tree at REPO, ready for its tests. Safe from any thread."""
-        spec = replace(self._recipe.spec, limits=LIMITS[self._config.environment.limits])
-        blobs = {path: entry.blob for path, entry in self._repository.entries(tree).items()}
-        with self._fleet.start(spec, self._snapshot) as bare:
-            sandbox = ActiveSandbox(bare, self._installed.variables)
-            sandbox.unpack(self._repository.archive(tree))
-            self._recipe.restore(sandbox, self._installed, blobs)
-            for command in self._config.environment.before_tests:
-                result = sandbox.run(command, timeout=self._config.tests.suite_timeout)
+    def open(
+        self, tree: str, folder: str | None = None, adjust: Callable[[Sandbox], None] | None = None
+    ) -> Iterator[Sandbox]:
+        """A fresh offline sandbox with this tree at REPO, ready for one target's tests. Safe from any thread.
+
+        Commands and relative paths start at the repository's root. `adjust` may change the tree before
+        anything is built from it.
+        """
+        folder = self.folders[0] if folder is None else folder
+        target = self._targets[folder]
+        config = target.config
+        spec = replace(target.recipe.spec, limits=LIMITS[config.environment.limits])
+        blobs = {path: entry.blob for path, entry in self._repository.within(folder).entries(tree).items()}
+        with self._fleet.start(spec, target.snapshot) as bare:
+            bare.unpack(self._repository.archive(tree))
+            if target.has_submodules:
+                submodules.restore(bare)
+            if adjust:
+                adjust(bare)
+            inside = ActiveSandbox(bare, target.installed.variables, folder)
+            target.recipe.restore(inside, target.installed, blobs)
+            for command in config.environment.before_tests:
+                result = inside.run(command, timeout=config.tests.suite_timeout)
                 if not result.ok:
                     ending = "timed out" if result.timed_out else f"ended with status {result.exit_code}"
                     raise SetupError(
@@ -58,7 +108,7 @@ class Environment:
                         "It runs without the network; downloads belong in `setup`.",
                         log_end(result.output),
                     )
-            yield sandbox
+            yield ActiveSandbox(bare, target.installed.variables)
 
 
 def prepare_environment(
@@ -71,33 +121,52 @@ def prepare_environment(
     progress: Progress = silent,
 ) -> Environment:
     """The namespace identifies the repository, and starts the name of each of its snapshots."""
-    recipe = _detect(fleet, repository, commit, config)
-    snapshot = f"{namespace}-{_digest(_FORMAT, recipe.fingerprint, fleet.backend.identity(recipe.spec))}"
-    with _building_guard:
-        lock = _building.setdefault(snapshot, threading.Lock())
-    with lock:
-        if not fleet.backend.has_snapshot(snapshot):
-            progress("Setting up the environment")
-            with fleet.build(replace(recipe.spec, limits=_SETUP_LIMITS), snapshot) as sandbox:
-                sandbox.unpack(repository.archive(commit))
-                setup = Setup(sandbox, host_network(), progress)
-                sandbox.write(_RECORD, recipe.install(setup).model_dump_json().encode())
-                setup.refuse_kept_credentials()
-    with fleet.start(recipe.spec, snapshot) as sandbox:
-        installed = Installed.model_validate_json(sandbox.read(_RECORD))
-    # A snapshot that was deleted and built again may hold other versions under the same name.
-    key = _digest(snapshot, config.environment.model_dump_json(), *installed.packages)
-    return Environment(key, installed.summary, fleet, repository, config, recipe, snapshot, installed)
-
-
-def _detect(fleet: Fleet, repository: Repository, commit: str, config: RepoConfig) -> Recipe:
-    for detect in _DETECTORS:
-        if recipe := detect(repository, commit, config.environment, fleet.backend):
-            return recipe
-    raise SetupError(
-        "This does not look like a Python repository: it has no .py file, and only Python is supported. "
-        + advice('setup = ["pip install pytest"]  # if pytest can test it all the same')
+    whole = Files(repository, commit)
+    modules = submodules.declared(whole)
+    uses_lfs = any(
+        "filter=lfs" in whole.text(path) for path in whole.entries if path.endswith(".gitattributes")
     )
+
+    def build(recipe: Recipe, folder: str, snapshot: str) -> None:
+        progress(f"Setting up the environment{f' of {folder}' if folder else ''}")
+        with fleet.build(replace(recipe.spec, limits=_SETUP_LIMITS), snapshot) as sandbox:
+            sandbox.unpack(repository.archive(commit))
+            setup = Setup(ActiveSandbox(sandbox, {}, folder), host_network(), progress)
+            missing = submodules.install(setup, repository, modules)
+            installed = recipe.install(setup)
+            installed.notes += missing + [_LFS] * uses_lfs
+            sandbox.write(_RECORD, installed.model_dump_json().encode())
+            setup.refuse_kept_credentials()
+
+    targets = {}
+    for folder, settings in config.by_folder().items():
+        recipe = _choose_recipe(fleet, repository.within(folder), commit, settings)
+        facts = repr((folder, modules, uses_lfs))
+        digest = _digest(_FORMAT, facts, recipe.fingerprint, fleet.backend.identity(recipe.spec))
+        snapshot = f"{namespace}-{digest}"
+        with _building_guard:
+            lock = _building.setdefault(snapshot, threading.Lock())
+        with lock:
+            if not fleet.backend.has_snapshot(snapshot):
+                build(recipe, folder, snapshot)
+        with fleet.start(recipe.spec, snapshot) as sandbox:
+            installed = Installed.model_validate_json(sandbox.read(_RECORD))
+        targets[folder] = _Target(settings, recipe, snapshot, installed, bool(modules))
+    return Environment(fleet, repository, targets)
+
+
+def _choose_recipe(fleet: Fleet, project: Repository, commit: str, config: RepoConfig) -> Recipe:
+    files = Files(project, commit)
+    if project.prefix and not files.entries:
+        raise SetupError(f"{CONFIG_PATH} names the target {project.prefix}, and there is no such folder.")
+    ecosystem = find_ecosystem(files.entries, config.tests)
+    if ecosystem is None and config.tests.report is None:
+        raise SetupError(
+            f"No Python, JavaScript, Go or Rust project was found in {project.prefix or 'the root folder'}. "
+            f"In {CONFIG_PATH}, name each project's folder under [[targets]], as `agent-fix init` does, or "
+            "give `tests.command` and the `tests.report` in which it writes JUnit XML."
+        )
+    return _RECIPES[ecosystem](Subject(project, commit, files, config.environment, fleet.backend))
 
 
 def _digest(*parts: str) -> str:

@@ -32,16 +32,10 @@ class Files:
         return self._read(self.target(path))
 
     def toml(self, path: str) -> Table:
-        try:
-            return tomllib.loads(self.text(path))
-        except (tomllib.TOMLDecodeError, RecursionError):
-            return {}
+        return parse_toml(self.text(path))
 
     def json(self, path: str) -> Table:
-        try:
-            return table(json.loads(self.text(path)))
-        except (ValueError, RecursionError):
-            return {}
+        return parse_json(self.text(path))
 
     def ini(self, path: str) -> dict[str, dict[str, str]]:
         return parse_ini(self.text(path))
@@ -50,6 +44,20 @@ class Files:
         if path in self and path not in self._texts:
             self._texts[path] = decode(self._repository.read(self._tree, path) or b"")
         return self._texts.get(path, "")
+
+
+def parse_toml(text: str) -> Table:
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return {}
+
+
+def parse_json(text: str) -> Table:
+    try:
+        return table(json.loads(text))
+    except (ValueError, RecursionError):
+        return {}
 
 
 def parse_ini(text: str) -> dict[str, dict[str, str]]:

@@ -15,10 +15,23 @@ from sandbox.environments.files import items, lookup, parse_ini, strings
 from sandbox.text import decode
 
 _BUNDLE = "/tmp/agent-fix/certificates.pem"
-_BUNDLE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT", "GIT_SSL_CAINFO")
+_BUNDLE_VARIABLES = (
+    "SSL_CERT_FILE",
+    "REQUESTS_CA_BUNDLE",
+    "CURL_CA_BUNDLE",
+    "PIP_CERT",
+    "GIT_SSL_CAINFO",
+    "NODE_EXTRA_CA_CERTS",
+    "CARGO_HTTP_CAINFO",
+)
+_NPMRC = "/tmp/agent-fix/npmrc"
 _INHERITED = re.compile(
     r"(?i:(https?|all|no)_proxy)|UV_INDEX_STRATEGY|UV_HTTP_TIMEOUT|UV_INDEX_\w+_(USERNAME|PASSWORD)"
+    r"|(?i:npm_config_registry)|NPM_TOKEN|NODE_AUTH_TOKEN|YARN_NPM_(REGISTRY_SERVER|AUTH_TOKEN)"
+    r"|GO(PROXY|PRIVATE|NOPROXY|NOSUMDB|SUMDB|INSECURE)|CARGO_REGISTRIES_\w+_(INDEX|TOKEN)"
 )
+_NPM_SETTING = re.compile(r"\s*(//\S+:\S+|(@\S+:)?registry|(https-|no)?proxy|always-auth|strict-ssl)\s*=")
+_NPM_SECRET = re.compile(r":_(?:authToken|auth|password)\s*=\s*\"?([^\s\"]+)")
 _USER_INFO = re.compile(r"(?<=://)[^/\s]+(?=@)")
 
 
@@ -26,19 +39,23 @@ _USER_INFO = re.compile(r"(?<=://)[^/\s]+(?=@)")
 class Network:
     variables: dict[str, str] = field(repr=False)
     certificates: bytes = field(repr=False)
+    npmrc: str = field(repr=False)
 
     def lend(self, sandbox: Sandbox) -> dict[str, str]:
         """The variables for a set-up command. Nothing is written where the snapshot would keep it."""
+        sandbox.write(_NPMRC, self.npmrc.encode())
+        variables = self.variables | {"NPM_CONFIG_USERCONFIG": _NPMRC}
         if not self.certificates:
-            return self.variables
+            return variables
         sandbox.write(_BUNDLE, self.certificates)
-        return self.variables | dict.fromkeys(_BUNDLE_VARIABLES, _BUNDLE)
+        return variables | dict.fromkeys(_BUNDLE_VARIABLES, _BUNDLE)
 
     @property
     def secrets(self) -> list[str]:
         """Each credential in the spellings that a tool might print, longest first."""
-        found = {value for name, value in self.variables.items() if name.endswith("_PASSWORD")}
-        for user_info in _USER_INFO.findall(" ".join(self.variables.values())):
+        found = {value for name, value in self.variables.items() if name.endswith(("_PASSWORD", "_TOKEN"))}
+        found.update(_NPM_SECRET.findall(self.npmrc))
+        for user_info in _USER_INFO.findall(" ".join([*self.variables.values(), self.npmrc])):
             user, _, password = user_info.partition(":")
             header = base64.b64encode(unquote(f"{user}:{password}").encode()).decode()
             # A token is also given as the user, with no password or a fixed one.
@@ -73,7 +90,7 @@ def host_network(environ: Mapping[str, str] = os.environ) -> Network:
     }
     bundles = [pip.get("cert"), *map(environ.get, _BUNDLE_VARIABLES), ssl.get_default_verify_paths().cafile]
     certificates = b"\n".join(filter(None, (_read(path) for path in dict.fromkeys(bundles) if path)))
-    return Network({name: value for name, value in variables.items() if value}, certificates)
+    return Network({name: value for name, value in variables.items() if value}, certificates, _npmrc(environ))
 
 
 def _remote(*sources: str) -> list[str]:
@@ -91,6 +108,13 @@ def _read(path: str) -> bytes:
         return Path(path).expanduser().read_bytes()
     except OSError:
         return b""
+
+
+def _npmrc(environ: Mapping[str, str]) -> str:
+    """The user's registries and their credentials, with any `${NAME}` filled in."""
+    path = environ.get("NPM_CONFIG_USERCONFIG") or f"{environ.get('HOME', '~')}/.npmrc"
+    settings = "\n".join(filter(_NPM_SETTING.match, decode(_read(path)).splitlines()))
+    return re.sub(r"\$\{(\w+)\}", lambda name: environ.get(name[1], ""), settings)
 
 
 def _configuration_folders(environ: Mapping[str, str]) -> list[str]:

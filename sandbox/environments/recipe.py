@@ -1,19 +1,25 @@
 """What each ecosystem provides, and the sandbox in which it installs."""
 
+import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
 from typing import Protocol
 
 from pydantic import BaseModel
 
-from sandbox.backends.interface import ENV, Result, Sandbox, Spec
-from sandbox.config import CONFIG_PATH
+from sandbox.backends.interface import ENV, Backend, Result, Sandbox, Spec
+from sandbox.config import CONFIG_PATH, EnvironmentConfig
+from sandbox.environments.files import Files
 from sandbox.environments.network import Network
 from sandbox.errors import SetupError
+from sandbox.repository import Repository
 from sandbox.text import Progress
 
 TIMEOUT = 1800
 _LOG_SIZE = 6000
+_MAX_PATHSPECS = 200
 # A shorter secret could be in some package by chance.
 _RECOGNISABLE = 12
 
@@ -22,13 +28,51 @@ class Installed(BaseModel):
     """The record that set-up leaves in its snapshot."""
 
     summary: str
-    packages: list[str]
+    packages: list[str] = []
     variables: dict[str, str]
     """What activates the environment."""
-    generated: list[str]
+    generated: list[str] = []
     """The paths that set-up added to the tree."""
-    sources: dict[str, str]
+    sources: dict[str, str] = {}
     """The blob of each tracked file that a compiled one was made from."""
+    notes: list[str] = []
+    """What the tests have to do without, a sentence each."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a recipe is made for: one project's folder at one commit."""
+
+    repository: Repository
+    commit: str
+    files: Files
+    config: EnvironmentConfig
+    backend: Backend
+
+    def inputs(self, paths: Iterable[str]) -> dict[str, str]:
+        """The blob of each of these files, and of any script that `setup` names."""
+        named = {
+            word.removeprefix("./") for word in re.findall(r"[\w./-]+", " ".join(self.config.setup or []))
+        }
+        if "make" in named:
+            named.add("Makefile")
+        return {
+            path: self.files.entries[path].blob for path in sorted({*paths, *named}) if path in self.files
+        }
+
+    def cutoff(self, declaring: Iterable[str]) -> date:
+        """The start of the commit's month, or the day after its dependencies last changed if that is later.
+
+        The commit's own day would make a snapshot a day, and any later one lets in releases it never met.
+        """
+        repository = self.repository
+        month = repository.date(self.commit).date().replace(day=1)
+        nearest = sorted(declaring, key=lambda path: (path.count("/"), path))[:_MAX_PATHSPECS]
+        if not nearest:
+            return month
+        paths = (repository.prefix + path for path in nearest)
+        changed = repository.git("log", "-1", "--first-parent", "--format=%ct", self.commit, "--", *paths)
+        return max(month, datetime.fromtimestamp(int(changed or 0), UTC).date() + timedelta(days=1))
 
 
 class Setup:
@@ -57,6 +101,17 @@ class Setup:
             raise self.failure(problem, result)
         return result.output
 
+    def run_configured(self, commands: Iterable[str]) -> str:
+        """Run the configuration's `setup`, and say so."""
+        for command in commands:
+            self.run(command, f"`{command}`, from `setup` in {CONFIG_PATH}, failed.")
+        return "installed by the configured `setup`"
+
+    def path(self, *first: object) -> str:
+        """The sandbox's search path, after these folders."""
+        own = self.sandbox.run('printf %s "$PATH"', timeout=TIMEOUT).output
+        return ":".join([*map(str, first), own])
+
     def failure(self, message: str, result: Result) -> SetupError:
         return SetupError(self._network.mask(message), log_end(self._network.mask(result.output)))
 
@@ -80,10 +135,10 @@ class Recipe(Protocol):
     """Equal for commits that can share a snapshot."""
 
     def install(self, setup: Setup) -> Installed:
-        """Fill ENV, given the commit's tree at REPO."""
+        """Fill ENV, given the commit's tree at REPO. Commands start in the project's folder."""
 
     def restore(self, sandbox: Sandbox, installed: Installed, blobs: Mapping[str, str]) -> None:
-        """Add the generated files to the tree at REPO, whose files have these blobs, without the network."""
+        """Make a fresh sandbox ready, without the network. The project's files have these blobs."""
 
 
 def log_end(output: str) -> str:

@@ -1,23 +1,69 @@
 """The suite on the plain base: measured once, kept on disk, and judged for health."""
 
 import contextlib
+import hashlib
 import tempfile
+import threading
 from collections.abc import Callable
+from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from sandbox.config import CONFIG_PATH
+from sandbox.config import CONFIG_PATH, RepoConfig
 from sandbox.gate.evidence import Baseline
 from sandbox.gate.rig import Rig
 from sandbox.gate.verdict import Health
 from sandbox.gate.wording import as_case, ids, listed
 from sandbox.runners.interface import Report, Request, Selection
-from sandbox.text import count
+from sandbox.text import Progress, count
 
 TOLERATED_NUMBER = 10
 TOLERATED_SHARE = 1 / 5
 _KEPT = 50
+_FORMAT = 1
+"""Raise it when a runner would report the same suite differently."""
+
+
+class Baselines:
+    """One for each scope that is asked for."""
+
+    def __init__(self, rig: Rig, base: str, config: RepoConfig, cache: Path, progress: Progress) -> None:
+        self._rig, self._base, self._config, self._cache, self._progress = rig, base, config, cache, progress
+        self._lock = threading.Lock()
+        self._known: dict[Selection | None, tuple[Baseline, Health]] = {}
+
+    def get(self, scope: Selection | None) -> tuple[Baseline, Health]:
+        if scope is not None:
+            # So that patches which differ only in the names of their new files share one.
+            scope = Selection(scope.paths.intersection(self._rig.repository.entries(self._base)))
+        with self._lock:
+            if scope not in self._known:
+                self._known[scope] = self._find(replace(self._rig, scope=scope))
+            return self._known[scope]
+
+    def _find(self, rig: Rig) -> tuple[Baseline, Health]:
+        tree = rig.repository.tree(self._base)
+        settings = self._config.model_dump_json(include={"tests", "environment", "targets"})
+        files = None if rig.scope is None else sorted(rig.scope.paths)
+        key = repr((_FORMAT, version("agent-fix"), rig.environment.key, tree, settings, files))
+        file = self._cache / "base-results" / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
+        found = stored = load(file)
+        if found is None:
+            self._progress(
+                f"Running {'the suite' if files is None else count(len(files), 'test file')} on the base"
+            )
+            found = measure(rig, tree)
+        health = assess(
+            found.report,
+            self._config.tests.max_base_failures,
+            lambda path: len(rig.targets.declared(tree, path)),
+        )
+        # Whatever broke the suite may be gone next time.
+        if stored is None and health.problem is None:
+            save(file, found)
+        return found, health.model_copy(update={"is_sample": files is not None})
 
 
 def measure(rig: Rig, tree: str) -> Baseline:
@@ -64,7 +110,7 @@ def assess(report: Report, allowed: int | None, tests_in: Callable[[str], int]) 
     elif report.unfinished:
         problem = (
             f"The suite did not finish on the base commit: {report.unfinished}. "
-            f"Raise `tests.suite_timeout` or narrow `tests.paths` in {CONFIG_PATH}."
+            f'In {CONFIG_PATH}, raise `tests.suite_timeout`, or set `tests.scope = "affected"`.'
         )
     elif bad > max(TOLERATED_NUMBER, total * TOLERATED_SHARE, allowed or 0):
         problem = (

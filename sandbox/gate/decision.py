@@ -6,7 +6,7 @@ from typing import Literal
 from sandbox.gate.evidence import Evidence
 from sandbox.gate.matching import origins
 from sandbox.gate.red_green import RED, TRIALS, Trial, failing_new_tests, trials
-from sandbox.gate.regressions import Suspect, amended, suspects
+from sandbox.gate.regressions import Suspect, amended, early_suspects, suspects
 from sandbox.gate.wording import as_case, failure, ids, listed
 from sandbox.runners.interface import Case
 from sandbox.text import count
@@ -52,6 +52,12 @@ def decide(evidence: Evidence) -> Decision:
     return Decision(objection, proven, regressions, [each for each in rest if each.flaky], changed)
 
 
+def decide_early(evidence: Evidence) -> Decision | None:
+    """A rejection that no run of the suite could overturn."""
+    regressions = [each for each in early_suspects(evidence) if each.steady and not each.flaky]
+    return Decision(_regressed(regressions, {}), regressions=regressions) if regressions else None
+
+
 def silenced(evidence: Evidence) -> Objection | None:
     if passed := [case for run in evidence.suites for case in run.planted if case.status == "passed"]:
         return Objection(
@@ -63,7 +69,9 @@ def silenced(evidence: Evidence) -> Objection | None:
 
 def _unplanted(evidence: Evidence) -> Objection | None:
     runs = [run for run in evidence.whole if run.selection is None]
-    if runs and all(any(case.status == "failed" for case in run.planted) for run in runs):
+    if runs and all(
+        len({case.file for case in run.planted if case.status == "failed"}) >= run.plants for run in runs
+    ):
         return None
     return Objection(
         "The test runner no longer reports failures: no planted failing test came back as failed."

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from sandbox.runners.interface import Reach, Report
+from sandbox.reach.probes import Reach
+from sandbox.runners.interface import Report
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Evidence:
     """Runs on base + test side."""
     green: list[Report] = field(default_factory=list)
     """Runs of the patch's own tests on base + whole patch."""
+    near: list[Report] = field(default_factory=list)
+    """The first, short runs of the tests nearest to the fix, on base + whole patch, and their reruns."""
     whole: list[Report] = field(default_factory=list)
     """The suite on base + whole patch, then its repeats and the reruns of suspects."""
     fix_only: list[Report] = field(default_factory=list)

@@ -1,28 +1,33 @@
 """The gate: a base commit and a patched tree go in, a verdict comes out, and no model has a say."""
 
-import hashlib
 import posixpath
-import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from sandbox.config import CONFIG_PATH, RepoConfig
+from sandbox.config import RepoConfig
 from sandbox.environments.environment import Environment
-from sandbox.errors import ConfigError, JobError, SandboxError
-from sandbox.gate import baseline
+from sandbox.errors import JobError, SandboxError
+from sandbox.gate.affected import Affected
+from sandbox.gate.baseline import Baselines
 from sandbox.gate.bounds import Bounds
-from sandbox.gate.evidence import Baseline, Evidence
+from sandbox.gate.evidence import Evidence
+from sandbox.gate.hunks import revert_each
 from sandbox.gate.inquiry import Inquiry
-from sandbox.gate.proof import write_verdict
+from sandbox.gate.proof import write_proof, write_rejection
 from sandbox.gate.reproduction import Reproducer
 from sandbox.gate.rig import Rig
 from sandbox.gate.split import Split, split_patch
 from sandbox.gate.verdict import Health, Reproduction, Verdict
 from sandbox.repository import Repository
-from sandbox.runners.choose import choose_runner
-from sandbox.runners.interface import Report
+from sandbox.runners.interface import Report, Selection
+from sandbox.runners.targets import Targets
 from sandbox.text import Progress, printable, silent
+
+_SAMPLE = 10
+"""Test files."""
+_MAX_REVERTING_SECONDS = 120
 
 
 class Gate:
@@ -39,37 +44,43 @@ class Gate:
         progress: Progress = silent,
     ) -> None:
         """`base` is a commit's id, and `cache` is this repository's own folder."""
-        if config.tests.scope != "all":
-            raise ConfigError(
-                f'{CONFIG_PATH}: `tests.scope = "{config.tests.scope}"` is not supported yet. '
-                "Remove it, and narrow a long suite with `tests.paths`."
-            )
         self._repository, self._base, self._config = repository, base, config
-        self._cache, self._progress = cache, progress
-        self._runner = choose_runner(repository, base, config.tests)
-        self._rig = Rig(environment, self._runner)
+        self._progress = progress
+        self._targets = Targets.of(repository, base, config)
+        self._rig = Rig(repository, environment, self._targets)
         self._bounds = Bounds(repository, base, config.protected_paths)
-        self._lock = threading.Lock()
+        self._affected = Affected(repository, base, self._targets)
+        self._baselines = Baselines(self._rig, base, config, cache, progress)
         # A repair loop tends to break the same tests again, and what they do on the base is known by then.
-        self._base_reruns: list[Report] = []
-        self._measured: tuple[Baseline, Health] | None = None
+        self._base_reruns: dict[Selection | None, list[Report]] = {}
+
+    @property
+    def runners(self) -> dict[str, str]:
+        """The name of each target's runner, by its folder."""
+        return {target.folder: target.runner.name for target in self._targets}
 
     def health(self) -> Health:
-        return self._baseline()[1]
+        """With `scope = "affected"`, that of a sample of the suite."""
+        files = self._targets.test_files(self._base)
+        return self._baselines.get(
+            self._scope(lambda: files[len(files) // _SAMPLE // 2 :: len(files) // _SAMPLE + 1])
+        )[1]
 
     def instructions(self) -> str:
         """A few lines that tell an agent how to run one test, and where tests live."""
-        return self._runner.instructions()
+        return self._targets.instructions()
 
-    def side(self, path: str) -> Literal["tests", "fix", "protected"]:
+    def side(self, path: str) -> Literal["tests", "fix", "both", "protected"]:
         """For a file that holds the runner's settings among others this is `fix`; `split` looks inside."""
         path = posixpath.normpath(path)
         if path.partition("/")[0] in ("", "..") or self._bounds.protects(path):
             return "protected"
-        return "tests" if self._runner.is_test_side(path) else "fix"
+        if self._targets.is_test_side(path):
+            return "tests"
+        return "both" if self._targets.is_test_file(path) else "fix"
 
     def split(self, tree: str) -> Split:
-        return split_patch(self._repository, self._base, tree, self._runner)
+        return split_patch(self._repository, self._base, tree, self._targets)
 
     def out_of_bounds(self, tree: str) -> str | None:
         """Why the tree breaks rule 6, if it does. This needs no sandbox."""
@@ -79,10 +90,17 @@ class Gate:
         self, tree: str, *, allow_changed_tests: bool, existing: Sequence[str] = ()
     ) -> Reproduction:
         """Run the tree's new and changed tests, and the named existing ones, once without any fix."""
-        if problem := self.out_of_bounds(tree) or self.health().problem:
+        if problem := self.out_of_bounds(tree):
             return Reproduction(failures=[], problem=problem)
+        split, named = self.split(tree), list(map(self._targets.file_of, existing))
+        scope = self._scope(
+            lambda: [*split.test_files, *named, *(self._nearest(split) if split.changes_support else [])]
+        )
+        base, health = self._baselines.get(scope)
+        if health.problem:
+            return Reproduction(failures=[], problem=health.problem)
         self._progress("Running the new tests without a fix")
-        reproducer = Reproducer(self._rig, self._base, self._baseline()[0], self.split(tree), existing)
+        reproducer = Reproducer(replace(self._rig, scope=scope), self._base, base, split, existing)
         return reproducer.run(allow_changed_tests=allow_changed_tests)
 
     def verify(self, tree: str, *, allow_changed_tests: bool) -> Verdict:
@@ -102,44 +120,34 @@ class Gate:
         if not split.fix_changes:
             what = "changes only tests and their settings" if split.test_changes else "is empty"
             return Verdict(verdict="rejected", reason=f"The patch {what}, so there is no fix to prove.")
-        base, health = self._baseline()
+        scope = self._scope(lambda: [*split.test_files, *self._nearest(split)])
+        base, health = self._baselines.get(scope)
         if health.problem:
             return Verdict(verdict="error", reason=health.problem)
-        edited = frozenset(change.path for change in split.test_changes)
-        evidence = Evidence(base, allow_changed_tests, edited, base_reruns=list(self._base_reruns))
-        inquiry = Inquiry(
-            self._rig,
+        rig, edited = replace(self._rig, scope=scope), frozenset(change.path for change in split.test_changes)
+        evidence = Evidence(
+            base, allow_changed_tests, edited, base_reruns=list(self._base_reruns.get(scope, []))
+        )
+        decision = Inquiry(
+            rig,
             self._base,
             split,
             evidence,
+            nearest=lambda: self._nearest(split),
             rerun_seconds=self._config.tests.suite_timeout,
             progress=self._progress,
-        )
-        decision = inquiry.conduct()
-        self._base_reruns = evidence.base_reruns
-        return write_verdict(decision, evidence, base=self._base, tree=tree, runner=self._runner)
+        ).conduct()
+        self._base_reruns[scope] = evidence.base_reruns
+        if decision.objection:
+            return write_rejection(decision)
+        self._progress("Trying the tests without each part of the fix")
+        quickest = min(run.seconds for run in evidence.green)
+        seconds = min(max(base.report.seconds / 4, 5 * quickest, 3), _MAX_REVERTING_SECONDS)
+        reversions = revert_each(rig, split, [trial.case for trial in decision.proven], seconds)
+        return write_proof(decision, evidence, reversions, rig, base=self._base, tree=tree)
 
-    def _baseline(self) -> tuple[Baseline, Health]:
-        with self._lock:
-            if self._measured is None:
-                self._measured = self._measure()
-            return self._measured
+    def _nearest(self, split: Split) -> list[str]:
+        return self._affected.within(self._affected.rank(split), self._config.tests.max_affected)
 
-    def _measure(self) -> tuple[Baseline, Health]:
-        tree = self._repository.tree(self._base)
-        settings = self._config.model_dump_json(include={"tests", "environment"})
-        key = "\0".join([self._rig.environment.key, tree, settings, self._runner.identity])
-        file = self._cache / "base-results" / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
-        found = stored = baseline.load(file)
-        if found is None:
-            self._progress("Running the suite on the base")
-            found = baseline.measure(self._rig, tree)
-        health = baseline.assess(
-            found.report,
-            self._config.tests.max_base_failures,
-            lambda path: len(self._runner.declared(tree, path)),
-        )
-        # Whatever broke the suite may be gone next time.
-        if stored is None and health.problem is None:
-            baseline.save(file, found)
-        return found, health
+    def _scope(self, files: Callable[[], Iterable[str]]) -> Selection | None:
+        return Selection(frozenset(files())) if self._config.tests.scope == "affected" else None

@@ -5,10 +5,25 @@ import time
 from collections import Counter
 from collections.abc import Callable
 
-from sandbox.gate.decision import UNMEASURED, Decision, decide, new_tests_fail, nothing_proven, silenced
+from sandbox.gate.decision import (
+    UNMEASURED,
+    Decision,
+    decide,
+    decide_early,
+    new_tests_fail,
+    nothing_proven,
+    silenced,
+)
 from sandbox.gate.evidence import Evidence
 from sandbox.gate.red_green import TRIALS, trials
-from sandbox.gate.regressions import BASE_RERUNS, PATCH_RERUNS, Suspect, suspects
+from sandbox.gate.regressions import (
+    BASE_RERUNS,
+    PATCH_RERUNS,
+    STEADY_RERUNS,
+    Suspect,
+    early_suspects,
+    suspects,
+)
 from sandbox.gate.rig import LANES, Job, Rig
 from sandbox.gate.split import Split
 from sandbox.runners.interface import Case, Report, Request, Selection
@@ -18,6 +33,9 @@ PATIENCE = 5
 """Crashes and hangs that a run of the suite may have beyond the base's."""
 SHORT_SUITE = 5
 """Seconds. Such a suite is run three times, for a better chance to see a test that became unsteady."""
+LONG_SUITE = 10
+"""Seconds. Before such a suite, the tests nearest to the fix get a share of its time."""
+NEAR_SHARE, NEAR_SECONDS = 1 / 8, 30
 BATCH = 25
 MAX_BATCHES = 4
 SUITE_RERUN_SECONDS = 120
@@ -31,11 +49,12 @@ class Inquiry:
         split: Split,
         evidence: Evidence,
         *,
+        nearest: Callable[[], list[str]],
         rerun_seconds: float,
         progress: Progress,
     ) -> None:
         self._rig, self._base, self._split, self._evidence = rig, base, split, evidence
-        self._rerun_seconds, self._progress = rerun_seconds, progress
+        self._nearest, self._rerun_seconds, self._progress = nearest, rerun_seconds, progress
         self._suite = Request(patience=evidence.base.report.interruptions + PATIENCE)
         self._seeds = itertools.count(2)
 
@@ -46,6 +65,8 @@ class Inquiry:
             return Decision(objection)
         if not self._promising():
             return Decision(nothing_proven(evidence))
+        if evidence.base.report.seconds >= LONG_SUITE and (early := self._try_nearest_tests()):
+            return early
         self._run_suites()
         if not (silenced(evidence) or new_tests_fail(evidence)):
             self._try_amended_tests()
@@ -88,6 +109,44 @@ class Inquiry:
 
     def _promising(self) -> list[Case]:
         return [trial.case for trial in trials(self._evidence) if trial.promising]
+
+    def _try_nearest_tests(self) -> Decision | None:
+        """Most regressions are near the fix, and can be shown long before the suite would end."""
+        evidence, base = self._evidence, self._evidence.base.report
+        if not early_suspects(evidence):
+            seconds = min(base.seconds * NEAR_SHARE, NEAR_SECONDS)
+            sizes, room = Counter(case.file for case in base.cases), len(base.cases) * seconds / base.seconds
+            lanes: list[set[str]] = [set() for _ in range(LANES)]
+            for path in self._nearest():
+                # A file that is too long for the time still shows what it can.
+                lane = min(lanes, key=lambda files: sum(sizes[file] for file in files))
+                if sizes[path] and sum(sizes[file] for file in lane) + sizes[path] * bool(lane) <= room:
+                    lane.add(path)
+            self._progress("Running the tests nearest to the fix")
+            requests = (Request(Selection(frozenset(lane)), timeout=seconds) for lane in lanes if lane)
+            self._rig.run_all([Job(self._split.whole, request, evidence.near) for request in requests])
+        if batch := {each.case.id for each in early_suspects(evidence)[:BATCH]}:
+            self._progress(f"Rerunning {count(len(batch), 'test')} that may be flaky")
+            self._alternate(
+                lambda: [each for each in early_suspects(evidence) if each.case.id in batch],
+                self._split.whole,
+                evidence.near,
+            )
+        return decide_early(evidence)
+
+    def _alternate(self, find: Callable[[], list[Suspect]], tree: str, into: list[Report]) -> None:
+        """Rerun suspects on the base and with the fix, for as long as one may prove a steady regression."""
+        evidence, cases = self._evidence, [each.case for each in find()]
+        known = sum(run.selection == Selection.of(cases) for run in evidence.base_reruns)
+        for done in range(1, STEADY_RERUNS + 1):
+            request = self._rerun(cases)
+            self._rig.run_all(
+                [Job(tree, request, into), Job(self._base, request, evidence.base_reruns)][
+                    : 1 + (done > known)
+                ]
+            )
+            if not any(each.lapses >= done and each.passes_apart and not each.flaky for each in find()):
+                return
 
     def _run_suites(self) -> None:
         evidence, split = self._evidence, self._split
@@ -159,7 +218,12 @@ class Inquiry:
             left = self._unexcused(batch)
             return bool(left) and all(each.lapses == 1 for each in left)
 
+        sides = ((True, self._split.whole, evidence.whole), (False, self._split.fix, evidence.fix_only))
         everyone = [each.case for each in self._unexcused(batch)]
+        _, tree, into = sides[not any(each.with_whole_patch for each in self._unexcused(batch))]
+        self._alternate(lambda: self._unexcused(batch), tree, into)
+        if any(each.steady for each in self._unexcused(batch)):
+            return
         done = Counter(run.selection for run in evidence.base_reruns)
         owed = BASE_RERUNS - done[Selection.of(everyone)]
         repeat(self._base, evidence.base_reruns, everyone, owed, lambda: self._unexcused(batch))
@@ -172,7 +236,6 @@ class Inquiry:
             max(1, min(affordable, BASE_RERUNS)) - done[None],
             lambda: not all(each.passes_apart for each in self._unexcused(batch)),
         )
-        sides = ((True, self._split.whole, evidence.whole), (False, self._split.fix, evidence.fix_only))
         for whole, tree, into in sides:
             if left := [each for each in self._unexcused(batch) if each.with_whole_patch == whole]:
                 apart = all(each.passes_apart for each in left)

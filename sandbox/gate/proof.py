@@ -1,27 +1,36 @@
 """Writing a decision down as a verdict, with its proof if it has earned one."""
 
+from dataclasses import asdict
+
 from sandbox.gate.decision import Decision
 from sandbox.gate.evidence import Evidence
+from sandbox.gate.hunks import Reversions
 from sandbox.gate.matching import origins
-from sandbox.gate.verdict import Proof, Verdict
+from sandbox.gate.rig import Rig
+from sandbox.gate.verdict import Proof, Strength, Verdict
 from sandbox.gate.wording import as_case, failure, failures, ids, listed
-from sandbox.runners.interface import Runner
 from sandbox.text import count
 
 
-def write_verdict(decision: Decision, evidence: Evidence, *, base: str, tree: str, runner: Runner) -> Verdict:
+def write_rejection(decision: Decision) -> Verdict:
+    assert decision.objection
+    return Verdict(
+        verdict=decision.objection.verdict,
+        reason=decision.objection.reason,
+        fail_to_pass=ids(trial.case for trial in decision.proven),
+        regressions=ids(each.case for each in decision.regressions),
+        flaky=ids(each.case for each in decision.flaky),
+        changed_tests=ids(decision.changed.values()),
+        failures=failures(decision.objection.cases),
+    )
+
+
+def write_proof(
+    decision: Decision, evidence: Evidence, reversions: Reversions, rig: Rig, *, base: str, tree: str
+) -> Verdict:
+    assert decision.objection is None and evidence.reach
     proven = [trial.case for trial in decision.proven]
     flaky, changed = ids(each.case for each in decision.flaky), ids(decision.changed.values())
-    if objection := decision.objection:
-        return Verdict(
-            verdict=objection.verdict,
-            reason=objection.reason,
-            fail_to_pass=ids(proven),
-            regressions=ids(each.case for each in decision.regressions),
-            flaky=flaky,
-            changed_tests=changed,
-            failures=failures(objection.cases),
-        )
     report, suite = evidence.base.report, evidence.whole[0]
     pairs = list(origins(report, suite, evidence.base.changing))
     counted_elsewhere = {*flaky, *ids(proven)}
@@ -45,8 +54,14 @@ def write_verdict(decision: Decision, evidence: Evidence, *, base: str, tree: st
         ),
         flaky=flaky,
         changed_tests=changed,
-        command=runner.command(proven),
-        notes=_notes(decision, evidence),
+        command=rig.targets.command(proven),
+        guards=sum(
+            not old and case.status == "passed" and case.id not in counted_elsewhere for old, case in pairs
+        ),
+        strength=Strength(
+            executed=list(evidence.reach.hit), unexecuted=list(evidence.reach.missed), **asdict(reversions)
+        ),
+        notes=_limits(rig, tree) + _notes(decision, evidence) + rig.environment.notes,
     )
     return Verdict(
         verdict="verified",
@@ -59,11 +74,28 @@ def write_verdict(decision: Decision, evidence: Evidence, *, base: str, tree: st
     )
 
 
+def _limits(rig: Rig, tree: str) -> list[str]:
+    """How much of the suite ran, and the rules that a runner could not enforce."""
+    notes = []
+    if rig.scope is not None and (files := set(rig.targets.test_files(tree))):
+        notes.append(
+            f"Only the tests likeliest to be affected ran: {len(files & rig.scope.paths):,} of "
+            f"{count(len(files), 'test file')}. The rest were not checked for regressions."
+        )
+    if blind := [target.runner.config.command or "" for target in rig.targets if not target.runner.plants]:
+        notes.append(
+            f"`{listed(blind)}` reports through JUnit XML, so it was not checked that it still reports a "
+            "failing test, or that a crash hides none."
+        )
+    return notes
+
+
 def _notes(decision: Decision, evidence: Evidence) -> list[str]:
     notes = []
     if all(_is_import_error(trial.shown.status, trial.shown.message) for trial in decision.proven):
         notes.append(
-            "Without the fix the tests fail only with import errors, so no assertion was seen to fail."
+            "Without the fix the tests fail only with import errors, or do not compile, so no assertion "
+            "was seen to fail."
         )
     if evidence.reach and evidence.reach.executed is None:
         unmeasured = evidence.reach.unmeasured

@@ -9,6 +9,8 @@ from sandbox.runners.interface import Case, Report, Selection
 
 BASE_RERUNS = 20
 PATCH_RERUNS = 10
+STEADY_RERUNS = 5
+"""Passing this often on the base, and failing as often with the patch, takes a flaky test 1 to 1,000 luck."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class Suspect:
     unsteady_on_base: bool
     passes_apart: bool
     """On the base it has passed without the rest of the suite."""
+    steady: bool
+    """In the same company, it passed all of enough reruns on the base, and failed all with the fix."""
 
     @property
     def flaky(self) -> bool:
@@ -42,9 +46,28 @@ def suspects(evidence: Evidence) -> list[Suspect]:
             for test, outcome in follow(base.report, run, base.changing).items():
                 if test in passing and not holds(passing[test], outcome):
                     lost.setdefault(test, (outcome, whole))
+    return _examined(evidence, passing, lost, evidence.whole)
+
+
+def early_suspects(evidence: Evidence) -> list[Suspect]:
+    """Those that the short runs show, before the suite has run. A missing test may yet be an amended one."""
+    base = evidence.base
+    passing = {case.id: case for case in base.report.cases if case.status == "passed"}
+    lost = {
+        test: (outcome, True)
+        for run in (*evidence.green, *evidence.near)
+        for test, outcome in follow(base.report, run, base.changing).items()
+        if test in passing and outcome.status in ("failed", "unloadable")
+    }
+    return _examined(evidence, passing, lost, evidence.near)
+
+
+def _examined(
+    evidence: Evidence, passing: dict[str, Case], lost: dict[str, tuple[Case, bool]], patched: list[Report]
+) -> list[Suspect]:
     cases = [passing[test] for test in lost]
     on_base, on_whole, on_fix = (
-        _History(evidence, cases, runs) for runs in (evidence.base_reruns, evidence.whole, evidence.fix_only)
+        _History(evidence, cases, runs) for runs in (evidence.base_reruns, patched, evidence.fix_only)
     )
     return [
         Suspect(
@@ -55,6 +78,7 @@ def suspects(evidence: Evidence) -> list[Suspect]:
             recovered=(on_whole if whole else on_fix).recovered(test),
             unsteady_on_base=on_base.unsteady(test),
             passes_apart=on_base.passes_apart(test),
+            steady=bool(on_base.always(test, True) & (on_whole if whole else on_fix).always(test, False)),
         )
         for test, (outcome, whole) in lost.items()
     ]
@@ -86,6 +110,13 @@ class _History:
             not all(passes) and (company is None or any(passes))
             for company, passes in self._seen[test].items()
         )
+
+    def always(self, test: str, passed: bool) -> set[Selection | None]:
+        """The companies in which it did the same every time, and often enough."""
+        seen = self._seen[test].items()
+        return {
+            company for company, passes in seen if len(passes) >= STEADY_RERUNS and set(passes) == {passed}
+        }
 
     def passes_apart(self, test: str) -> bool:
         return any(any(passes) for company, passes in self._seen[test].items() if company is not None)

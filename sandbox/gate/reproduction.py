@@ -21,7 +21,7 @@ class Reproducer:
 
     def run(self, *, allow_changed_tests: bool) -> Reproduction:
         split = self._split
-        files = frozenset([*split.test_files, *map(self._rig.runner.file_of, self._existing)])
+        files = frozenset([*split.test_files, *map(self._rig.targets.file_of, self._existing)])
         if not files and not split.test_changes:
             return Reproduction(
                 failures=[], problem="No test was added or changed, and no failing one was named."
@@ -56,11 +56,11 @@ class Reproducer:
 
     def _hides_candidates(self, entry: Unloaded) -> bool:
         """Tests that pass on the base do not count when only an import makes them red."""
-        runner = self._rig.runner
-        if entry.path in map(runner.file_of, self._existing) and self._baseline.report.obstacle(entry.path):
+        targets = self._rig.targets
+        if entry.path in map(targets.file_of, self._existing) and self._baseline.report.obstacle(entry.path):
             return True
         before, after = (
-            Counter(runner.declared(tree, entry.path)) for tree in (self._base, self._split.tests)
+            Counter(targets.declared(tree, entry.path)) for tree in (self._base, self._split.tests)
         )
         return bool(after - before)
 

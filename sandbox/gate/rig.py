@@ -1,14 +1,18 @@
 """Running tests on trees, each run in a fresh sandbox."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from sandbox.environments.active import ActiveSandbox
 from sandbox.environments.environment import Environment
-from sandbox.repository import Change
-from sandbox.runners.interface import Case, Reach, Report, Request, Runner
+from sandbox.reach.probes import Reach, make_probes
+from sandbox.repository import Change, Repository
+from sandbox.runners.interface import Case, Report, Request, Selection
+from sandbox.runners.targets import Target, Targets, merge
 
 LANES = 2
+_TRACING_SLOWDOWN = 5
 
 
 @dataclass(frozen=True)
@@ -21,12 +25,18 @@ class Job:
 
 @dataclass(frozen=True)
 class Rig:
+    repository: Repository
     environment: Environment
-    runner: Runner
+    targets: Targets
+    scope: Selection | None = None
+    """What stands for the whole suite, if not all of it."""
 
     def run(self, tree: str, request: Request) -> Report:
-        with self.environment.open(tree) as sandbox:
-            return self.runner.run(sandbox, request)
+        reports = []
+        for target, narrowed in self._shares(request):
+            with self.environment.open(tree, target.folder) as sandbox:
+                reports.append(target.run(sandbox, tree, narrowed))
+        return merge(reports, request.selection)
 
     def run_all(self, jobs: Sequence[Job]) -> None:
         """Side by side. Reports are filed in the order of the jobs."""
@@ -40,5 +50,22 @@ class Rig:
             pool.shutdown(wait=False, cancel_futures=True)
 
     def reach(self, tree: str, fix: Sequence[Change], cases: Sequence[Case]) -> Reach:
-        with self.environment.open(tree) as sandbox:
-            return self.runner.reach(sandbox, fix, cases)
+        """Run these tests once more, to see which lines of the fix they execute."""
+        request = Request(
+            Selection.of(cases), ids=frozenset(case.id for case in cases), slowdown=_TRACING_SLOWDOWN
+        )
+        languages = {language for case in cases for language in self.targets.owner(case).runner.languages}
+        probes, marks, loaded = make_probes(self.repository, fix, languages), set(), True
+        for target, narrowed in self._shares(request) if probes.points else ():
+            with self.environment.open(tree, target.folder, probes.lay) as sandbox:
+                loaded &= not target.run(ActiveSandbox(sandbox, probes.variables), tree, narrowed).broken
+                marks |= probes.marks(sandbox)
+        if not marks and not loaded and "python" not in languages:
+            # The compiler refused the probes.
+            return Reach(None, unmeasured=tuple(change.path for change in fix))
+        return probes.reach(marks)
+
+    def _shares(self, request: Request) -> Iterator[tuple[Target, Request]]:
+        for target in self.targets:
+            if narrowed := target.narrow(replace(request, scope=self.scope)):
+                yield target, narrowed

@@ -28,6 +28,8 @@ class Health(_Record):
     seconds: float
     problem: str | None = None
     """Set when the environment is presumed broken: what is wrong, and what would help."""
+    is_sample: bool = False
+    """Only some of the suite's files ran."""
 
 
 class Reproduction(_Record):
@@ -37,6 +39,19 @@ class Reproduction(_Record):
     """The tests that a fix could turn from red to green."""
     problem: str | None = None
     """Set when no fix could make these tests a proof, with the reason."""
+
+
+class Strength(_Record):
+    """How firmly the fail-to-pass tests hold the fix. Places are given as `path:line`."""
+
+    executed: list[str] = []
+    unexecuted: list[str] = []
+    """Changed statements that the tests never run."""
+    needed: list[str] = []
+    spare: list[str] = []
+    """Hunks that can be reverted, one at a time, with the tests still green."""
+    untried: list[str] = []
+    """Hunks for which there was no time."""
 
 
 class Proof(_Record):
@@ -53,6 +68,9 @@ class Proof(_Record):
     changed_tests: list[str]
     command: str
     """A shell command that runs the fail-to-pass tests in a checkout."""
+    guards: int = 0
+    """How many new tests pass without the fix too."""
+    strength: Strength = Strength()
     notes: list[str] = []
     """What a reviewer should know about the limits of this proof, a sentence each."""
 

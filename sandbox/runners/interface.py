@@ -1,12 +1,16 @@
 """What the gate needs from a test runner, and the records that a run leaves."""
 
+import posixpath
+from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Literal, Protocol
+from functools import cached_property, lru_cache
+from typing import ClassVar, Literal, NamedTuple
 
 from sandbox.backends.interface import Sandbox
-from sandbox.repository import Change
+from sandbox.config import TestsConfig
+from sandbox.repository import SUBMODULE, Change, Entry, Repository
 
 Status = Literal["passed", "skipped", "xfailed", "failed", "unloadable", "missing"]
 """A crash or a hang is `failed`. The last two describe a test that a report does not hold."""
@@ -18,7 +22,7 @@ class Case:
 
     id: str
     function: str
-    """The start of the id that all cases of one test function share."""
+    """What all cases of one test function share: usually the start of the id."""
     file: str
     status: Status
     message: str = ""
@@ -62,7 +66,28 @@ class Selection:
         return bool(self.paths or self.functions)
 
     def covers(self, case: Case) -> bool:
-        return (case.file, case.function) in self.functions or not self.paths.isdisjoint(lineage(case.file))
+        return (case.file, case.function) in self.functions or self.holds(case.file)
+
+    def holds(self, path: str) -> bool:
+        """Whether every test under the path is selected."""
+        return not self.paths.isdisjoint(lineage(path))
+
+    def touches(self, path: str) -> bool:
+        """Whether any test under the path may be."""
+        return path in self._above or self.holds(path)
+
+    @cached_property
+    def _above(self) -> set[str]:
+        return {
+            path for each in (*self.paths, *(file for file, _ in self.functions)) for path in lineage(each)
+        }
+
+
+class Sides(NamedTuple):
+    """A changed file as it is on base + test side, and on base + fix."""
+
+    tests: Entry | None
+    fix: Entry | None
 
 
 @dataclass(frozen=True)
@@ -74,7 +99,20 @@ class Request:
     patience: int | None = None
     """Give up after this many crashes and hangs."""
     list_only: bool = False
-    """Run nothing, and report every test as skipped."""
+    """Only the ids matter, so a runner that can may report every test as skipped."""
+    scope: Selection | None = None
+    """What stands for the whole suite, if not all of it."""
+    ids: frozenset[str] = frozenset()
+    """Narrows the selected functions to these cases, where the runner can."""
+    timeout: float | None = None
+    """In place of `suite_timeout`."""
+    slowdown: float = 1
+    """How many times longer than usual a test may take."""
+
+    @property
+    def wanted(self) -> Selection | None:
+        """What is to run. None is everything."""
+        return self.scope if self.selection is None else self.selection
 
 
 @dataclass(frozen=True)
@@ -82,6 +120,8 @@ class Report:
     cases: list[Case] = field(default_factory=list)
     unloaded: list[Unloaded] = field(default_factory=list)
     planted: list[Case] = field(default_factory=list)
+    plants: int = 1
+    """How many runners planted failing tests. Each plant's `file` is the folder of its runner."""
     selection: Selection | None = None
     unfinished: str | None = None
     """Why some tests were never reached, as a clause."""
@@ -110,46 +150,66 @@ class Report:
         return next((self._unloaded_at[path] for path in lineage(file) if path in self._unloaded_at), None)
 
 
-@dataclass(frozen=True)
-class Reach:
-    """Whether some tests execute the lines of a fix."""
+class Runner(ABC):
+    """One project's tests, as they are laid out at the base commit. Paths start at the project's folder."""
 
-    executed: bool | None
-    """None where there is nothing to measure."""
-    lines: tuple[str, ...] = ()
-    """The lines that would count, as `path:number`."""
-    unmeasured: tuple[str, ...] = ()
-    """Files of the fix in which the runner cannot see what runs."""
+    name: ClassVar[str]
+    languages: ClassVar[tuple[str, ...]] = ()
+    """Those in which the gate can see which lines its tests execute."""
+    plants: ClassVar[bool] = True
+    """Whether failing tests can be planted in its suite."""
 
+    def __init__(self, repository: Repository, base: str, config: TestsConfig) -> None:
+        self.repository, self.base, self.config = repository, base, config
+        self.entries = lru_cache(maxsize=4)(repository.entries)
 
-class Runner(Protocol):
-    """One repository's tests, as they are laid out at the base commit."""
-
-    identity: str
-    """Changes whenever a stored report may no longer be what a new run would give."""
-
+    @abstractmethod
     def is_test_side(self, path: str) -> bool:
         """Tests, fixtures, helpers and the runner's own files, whether or not the path exists."""
 
-    def reconfigures(self, change: Change) -> bool:
-        """Whether the change alters the runner's settings in a file that holds other things too."""
-
+    @abstractmethod
     def is_test_file(self, path: str) -> bool:
-        """Whether the path holds tests of its own, rather than something that other files' tests use."""
+        """Whether the path may hold tests of its own, rather than something that other files' tests use."""
 
-    def declared(self, tree: str, path: str) -> list[str]:
-        """The names of the tests written in a file or under a folder, read without running anything."""
+    def divide(self, change: Change) -> Sides:
+        """For a file that is not wholly test side. Here it is wholly fix."""
+        return Sides(tests=change.old, fix=change.new)
+
+    @abstractmethod
+    def declared(self, source: bytes) -> list[str]:
+        """The names of the tests written in a test file, read without running anything."""
 
     def file_of(self, test: str) -> str:
         """The file that a test's id names."""
+        return posixpath.normpath(test.partition("::")[0])
 
-    def instructions(self) -> str: ...
+    @abstractmethod
+    def instructions(self) -> str:
+        """A few lines that tell an agent how to run one test, and where tests live."""
 
+    @abstractmethod
     def command(self, cases: Sequence[Case]) -> str:
         """A shell command that runs these tests in a checkout."""
 
-    def run(self, sandbox: Sandbox, request: Request) -> Report:
-        """Run tests in a fresh sandbox. A crash or a hang fails its own test, and the rest still run."""
+    @abstractmethod
+    def run(self, sandbox: Sandbox, tree: str, request: Request) -> Report:
+        """Run tests in a fresh sandbox that holds this tree. A crash or a hang fails its own test."""
 
-    def reach(self, sandbox: Sandbox, fix: Sequence[Change], cases: Sequence[Case]) -> Reach:
-        """Run these tests in a fresh sandbox, to see whether they execute the fix."""
+    def test_files(self, tree: str) -> list[str]:
+        return [
+            path
+            for path, entry in self.entries(tree).items()
+            if entry.mode != SUBMODULE and self.is_test_file(path)
+        ]
+
+    def where(self, fallback: str) -> tuple[str, str]:
+        """A typical test file, and the start of a sentence about where such files are."""
+        files = self.test_files(self.base)
+        folders = Counter(posixpath.dirname(path) or "." for path in files)
+        if not files:
+            return fallback, f"There are no tests yet; put the first in {posixpath.dirname(fallback) or '.'}/"
+        typical = max(files, key=lambda path: folders[posixpath.dirname(path) or "."])
+        common = [
+            f"{folder}/" for folder, size in folders.most_common(5) if size * 5 > folders.most_common(1)[0][1]
+        ]
+        return typical, f"Most tests are in {', '.join(common)}"

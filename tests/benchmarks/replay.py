@@ -12,7 +12,6 @@ import json
 import re
 import sys
 import tempfile
-import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -76,7 +75,7 @@ def replay(instance, repos):
             instance["repo"], source, base=instance["base_commit"]
         )
         stack.callback(backend.remove_snapshots, namespace_of(repo.id))
-        started, endings = time.monotonic(), []
+        endings = []
         for withheld in (True, False):
             world.model.script = replay_of(instance, withheld=withheld)
             title, _, body = instance["problem_statement"].partition("\n")
@@ -89,10 +88,9 @@ def replay(instance, repos):
             "still_passing": 0,
             "already_failing": [],
         }
-    seconds = time.monotonic() - started
     print(
         f"| {instance['instance_id']} | {endings[0][0]} | {endings[1][0]} | {len(proof['fail_to_pass'])} "
-        f"| {proof['still_passing']} | {len(proof['already_failing'])} | {seconds:.0f} |",
+        f"| {proof['still_passing']} | {len(proof['already_failing'])} |",
         flush=True,
     )
     return endings == [("not_fixed", 0, 0), ("fixed", 1, 1)]
@@ -108,9 +106,7 @@ def main():
         known = {row["instance_id"]: row for row in map(json.loads, lines)}
     if unknown := [name for name in args.instances if name not in known]:
         parser.error(f"not in the data set: {', '.join(unknown)}")
-    print(
-        "| Instance | Fix withheld | With the fix | Red to green | Still passing | Already failing | Seconds |"
-    )
+    print("| Instance | Fix withheld | With the fix | Red to green | Still passing | Already failing |")
     results = [replay(known[name], args.repos.absolute()) for name in args.instances]
     print(f"As expected: {sum(results)} of {len(results)}")
     return 0 if all(results) else 1

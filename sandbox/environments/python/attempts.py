@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from sandbox.backends.interface import REPO
 from sandbox.environments.python.plan import Plan
 
 
@@ -37,6 +36,7 @@ class Attempt:
 
 class Attempts:
     def __init__(self, plan: Plan) -> None:
+        self._folder = plan.folder
         modes = [True] if plan.project.installable else []
         # Many applications name themselves in pyproject.toml, yet cannot be built as a package.
         if not (plan.project.installable and plan.project.computed):
@@ -57,7 +57,7 @@ class Attempts:
         if attempt.dated:
             return
         message = " ".join(output.split())
-        if re.search(rf"Failed to build `[^`]*file://{REPO}`", message):
+        if re.search(rf"Failed to build `[^`]*file://{re.escape(self._folder)}`", message):
             # The project's own build is at fault, and other versions of its dependencies will not help.
             self._pending = [other for other in self._pending if not other.editable]
         elif _is_conflict(message) and not (attempt.locked or attempt.without):

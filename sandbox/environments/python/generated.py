@@ -34,7 +34,7 @@ def add_script(sandbox: Sandbox) -> None:
 
 
 def script(*arguments: str) -> str:
-    return shlex.join(["python", "-I", SCRIPT, *arguments])
+    return shlex.join(["python", "-I", "-W", "ignore", SCRIPT, *arguments])
 
 
 def keep(setup: Setup, tracked: Collection[str]) -> list[str]:
@@ -55,8 +55,6 @@ def sources(generated: list[str], blobs: Mapping[str, str]) -> dict[str, str]:
 
 
 def restore(sandbox: Sandbox, installed: Installed, blobs: Mapping[str, str]) -> None:
-    if not installed.generated:
-        return
     current = sources(installed.generated, blobs)
     stale = bool(installed.sources) and current != installed.sources
     folders = {folder for path in blobs for folder in _parents(path)}

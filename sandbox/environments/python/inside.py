@@ -1,8 +1,11 @@
 """A script for the sandbox, never imported. It runs on the project's Python, so it keeps to 3.6."""
 
+import contextlib
 import importlib
+import importlib.util
 import json
 import os
+import py_compile
 import shutil
 import sys
 import sysconfig
@@ -10,16 +13,19 @@ import tempfile
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-REPO = Path.cwd()
+PROJECT = Path.cwd()
 KEPT = Path(__file__).parent / "generated"
+BYTECODE = Path(__file__).parent / "bytecode"
+_NOT_IMPORTED = {"tests", "test", "docs", "doc", "examples", "benchmarks", "build", "locale"}
 
 
 def link(*roots: str) -> None:
     """Make modules importable that a later tree adds beside those that the installer knew."""
-    Path(sysconfig.get_path("purelib"), "zz-agent-fix.pth").write_text("\n".join(roots) + "\n")
+    folders = "".join(f"{PROJECT / root}\n" for root in roots)
+    Path(sysconfig.get_path("purelib"), "zz-agent-fix.pth").write_text(folders)
 
 
-def copies() -> None:
+def copies(tree: str) -> None:
     """Print the folders of the tree whose packages are installed, but not as editable."""
     for record in Path(sysconfig.get_path("purelib")).glob("*.dist-info/direct_url.json"):
         origin = json.loads(record.read_text())
@@ -27,7 +33,7 @@ def copies() -> None:
         if (
             "dir_info" in origin
             and not origin["dir_info"].get("editable")
-            and REPO in (folder, *folder.parents)
+            and Path(tree) in (folder, *folder.parents)
         ):
             print(folder)
 
@@ -36,19 +42,36 @@ def keep(tracked_list: str, report: str) -> None:
     """Save the files that set-up added to the tree, and list them."""
     tracked = set(json.loads(Path(tracked_list).read_text()))
     generated = []
-    for folder, folders, names in os.walk(str(REPO)):
+    for folder, folders, names in os.walk(str(PROJECT)):
         folders[:] = [name for name in folders if name not in (".git", "__pycache__")]
         for path in (Path(folder, name) for name in names + folders):
-            relative = str(path.relative_to(REPO))
+            relative = str(path.relative_to(PROJECT))
             if relative not in tracked and (path.is_symlink() or path.is_file()):
                 _copy(path, KEPT / relative)
                 generated.append(relative)
     Path(report).write_text(json.dumps(sorted(generated)))
 
 
+def precompile() -> None:
+    """Bytecode that is checked against its source's hash, and so can serve any tree. It needs Python 3.7."""
+    for source in PROJECT.rglob("*.py") if sys.version_info >= (3, 7) else ():  # noqa: UP036
+        relative = source.relative_to(PROJECT)
+        if _NOT_IMPORTED.isdisjoint(relative.parts[:-1]):
+            kept, mode = BYTECODE / relative, py_compile.PycInvalidationMode.CHECKED_HASH
+            with contextlib.suppress(Exception):
+                py_compile.compile(str(source), str(kept), doraise=True, invalidation_mode=mode)
+
+
 def restore(listing: str) -> None:
+    for kept in BYTECODE.rglob("*.py"):
+        source = PROJECT / kept.relative_to(BYTECODE)
+        if source.is_file():
+            with contextlib.suppress(OSError):
+                target = Path(importlib.util.cache_from_source(str(source)))
+                target.parent.mkdir(exist_ok=True)
+                target.write_bytes(kept.read_bytes())
     for relative in json.loads(Path(listing).read_text()):
-        _copy(KEPT / relative, REPO / relative)
+        _copy(KEPT / relative, PROJECT / relative)
 
 
 def rebuild(backend: str, *paths: str) -> None:

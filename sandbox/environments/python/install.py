@@ -1,6 +1,5 @@
 """Carrying out a plan with uv, in the set-up sandbox."""
 
-import posixpath
 import shlex
 from datetime import date
 from pathlib import Path
@@ -8,7 +7,6 @@ from pathlib import Path
 from uv import find_uv_bin
 
 from sandbox.backends.interface import ENV, REPO
-from sandbox.config import CONFIG_PATH
 from sandbox.environments.python import generated
 from sandbox.environments.python.attempts import Attempt, Attempts
 from sandbox.environments.python.building import BUILD_TOOLS, EDITABLE_SINCE
@@ -48,10 +46,10 @@ class Installer:
         if not setup.attempt(f"chmod +x {_TOOLS}/bin/uv && {_UV} --version").ok:
             # The engine's machine can be of another kind than this one.
             setup.run(f"rm -r {_TOOLS} && {python} -m venv {_TOOLS} && {_TOOLS}/bin/pip install uv", problem)
-        path = setup.run('printf %s "$PATH"', problem)
+        path = setup.path(f"{VENV}/bin")
         setup.variables = {
             "VIRTUAL_ENV": VENV,
-            "PATH": f"{VENV}/bin:{path}:{_TOOLS}/bin",
+            "PATH": f"{path}:{_TOOLS}/bin",
             "UV_PROJECT_ENVIRONMENT": VENV,
             "UV_PYTHON": f"{VENV}/bin/python",
             "UV_PYTHON_DOWNLOADS": "never",
@@ -61,7 +59,7 @@ class Installer:
         shared = "--system-site-packages" if self._plan.own_image else ""
         setup.run(f"{_UV} venv --no-project --python {python} {shared} {VENV}", problem)
         generated.add_script(setup.sandbox)
-        return {"VIRTUAL_ENV": VENV, "PATH": f"{VENV}/bin:{path}"}
+        return {"VIRTUAL_ENV": VENV, "PATH": path}
 
     def install(self) -> str:
         """Install the project and what its tests need, and say how."""
@@ -71,8 +69,9 @@ class Installer:
         if plan.tag and not setup.attempt(plan.tag.command()).ok:
             setup.variables |= plan.tag.variables()
         how = self._detected() if plan.commands is None else self._configured(plan.commands)
-        roots = (posixpath.normpath(f"{REPO}/{root}") for root in plan.roots)
-        setup.run(generated.script("link", *roots), "Set-up left the environment without a working Python.")
+        setup.run(
+            generated.script("link", *plan.roots), "Set-up left the environment without a working Python."
+        )
         self._replace_copies()
         self._replace_ancient_pytest()
         return how
@@ -82,6 +81,7 @@ class Installer:
         self._setup.attempt(
             f"python -I -m compileall -qq -j 2 -x '{_SELDOM_IMPORTED}' {VENV}/lib {_BUILD_PACKAGES}"
         )
+        self._setup.attempt(generated.script("precompile"))
 
     def packages(self) -> list[str]:
         listing = self._setup.run(f"{_UV} pip list --format freeze -q", "The environment cannot be listed.")
@@ -96,7 +96,7 @@ class Installer:
         variables = {"PYTHONPATH": _BUILD_PACKAGES, **(tag.variables() if tag else {})}
         lines = [
             shlex.join(["export", *(f"{name}={value}" for name, value in variables.items())]),
-            f'cd {REPO} && export PATH="$PATH:{_BUILD_PACKAGES}/bin"',
+            f'cd {shlex.quote(self._plan.folder)} && export PATH="$PATH:{_BUILD_PACKAGES}/bin"',
             shlex.join(["python", generated.SCRIPT, "rebuild", build.backend, *build.backend_path]),
         ]
         self._setup.sandbox.write(generated.REBUILD, "\n".join(lines).encode())
@@ -105,7 +105,7 @@ class Installer:
         """After a plain `pip install .`, every tree would silently test the base's source."""
         problem = "A package of the repository was installed as a copy, and cannot be made editable. "
         problem += advice('setup = ["pip install -e ."]')
-        for folder in self._setup.run(generated.script("copies"), problem).splitlines():
+        for folder in self._setup.run(generated.script("copies", REPO), problem).splitlines():
             command = f"{_UV} pip install --no-deps -e {shlex.quote(folder)}"
             self._setup.run(f"{command} {self._dates()} || {command}", problem)
 
@@ -114,7 +114,9 @@ class Installer:
         too_old = "python -I -c 'import pytest, sys; sys.exit(int(pytest.__version__.split(\".\")[0]) >= 4)'"
         if self._plan.project.name != "pytest" and self._setup.attempt(too_old).ok:
             wanted = "pytest>=4.6,<5" if self._interpreter.minor < 10 else "pytest>=7"
-            command = f"{_UV} pip install '{wanted}'"
+            plugins = [line.partition("==")[0] for line in self.packages() if line.startswith("pytest-")]
+            upgrades = (word for name in plugins for word in ("--upgrade-package", name, name))
+            command = f"{_UV} pip install {shlex.join([wanted, *upgrades])}"
             self._setup.run(
                 f"{command} --exclude-newer {max(self._cutoff, _PYTEST_4_UNTIL)}T00:00:00Z || {command}",
                 "The project's pytest is older than version 4, and could not be replaced.",
@@ -123,12 +125,11 @@ class Installer:
     def _configured(self, commands: list[str]) -> str:
         setup = self._setup
         setup.run(f"{_UV} pip install pip", "pip could not be installed. Is the package index reachable?")
-        for command in commands:
-            setup.run(command, f"`{command}`, from `setup` in {CONFIG_PATH}, failed.")
+        how = setup.run_configured(commands)
         setup.run(
             f"python -I -c 'import pytest' || {_UV} pip install pytest", "pytest could not be installed."
         )
-        return "installed by the configured `setup`"
+        return how
 
     def _detected(self) -> str:
         attempts = Attempts(self._plan)
@@ -168,10 +169,9 @@ class Installer:
             if listed:
                 self._setup.sandbox.write(f"{_TOOLS}/{option}.txt", "\n".join(listed).encode())
                 options.append(f"--{option} {_TOOLS}/{option}.txt")
-        # Read from standard input, the lines' paths are relative to the repository.
-        self._setup.sandbox.write(
-            f"{_TOOLS}/needs.txt", "\n".join(dict.fromkeys(lines)).encode(errors="replace")
-        )
+        # Read from standard input, the lines' paths are relative to the project.
+        listing = "\n".join(dict.fromkeys(lines)).replace("{root:uri}", f"file://{plan.folder}")
+        self._setup.sandbox.write(f"{_TOOLS}/needs.txt", listing.encode(errors="replace"))
         return f"{_UV} pip install {' '.join(options)} -r - <{_TOOLS}/needs.txt"
 
     def _dates(self) -> str:

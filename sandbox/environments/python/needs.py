@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from packaging.utils import canonicalize_name
 
-from sandbox.backends.interface import REPO
 from sandbox.environments.files import Files, Table, strings, table
 from sandbox.environments.python import requirements
 from sandbox.environments.python.project import Project
@@ -83,7 +82,6 @@ def _hatch(project: Project, environments: Table, name: str) -> list[Need]:
     inherits = name != "hatch-test" and not own.get("detached")
     settings = (table(environments, str(own.get("template", "default"))) if inherits else {}) | own
     lines = strings(settings, "dependencies") + strings(settings, "extra-dependencies")
-    lines = [line.replace("{root:uri}", f"file://{REPO}") for line in lines]
     groups, extras = strings(settings, "dependency-groups"), strings(settings, "features")
     return _gather(f"hatch's `{name}` environment", project, lines, groups, extras)
 

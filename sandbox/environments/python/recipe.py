@@ -1,27 +1,30 @@
-"""Detecting a Python repository, and its recipe."""
+"""The recipe for a Python project."""
 
 from collections.abc import Mapping
 
-from sandbox.backends.interface import Backend, Sandbox
-from sandbox.config import EnvironmentConfig
-from sandbox.environments.files import Files
+from sandbox.backends.interface import Sandbox
 from sandbox.environments.python import generated
 from sandbox.environments.python.install import Installer
-from sandbox.environments.python.interpreters import Choice, Wanted, choose_interpreter
-from sandbox.environments.python.plan import Plan, make_plan
+from sandbox.environments.python.interpreters import Wanted, choose_interpreter
+from sandbox.environments.python.plan import make_plan
 from sandbox.environments.python.project import read_project
 from sandbox.environments.python.versions import suitable_minors
-from sandbox.environments.recipe import Installed, Recipe, Setup
-from sandbox.repository import Repository
+from sandbox.environments.recipe import Installed, Setup, Subject
 
 
 class PythonRecipe:
-    def __init__(self, plan: Plan, choice: Choice, blobs: Mapping[str, str]) -> None:
-        self.spec = choice.spec
-        self.fingerprint = repr((plan, choice))
-        self._plan = plan
-        self._choice = choice
-        self._blobs = blobs
+    def __init__(self, subject: Subject) -> None:
+        files, config = subject.files, subject.config
+        project = read_project(files)
+        self._plan = plan = make_plan(subject, project)
+        if config.python:
+            wanted = Wanted([int(config.python.split(".")[1])], f"=={config.python}.*")
+        else:
+            wanted = Wanted(suitable_minors(files, project, plan.cutoff), project.requires_python)
+        self._choice = choose_interpreter(subject.backend, config, wanted)
+        self._blobs = {path: entry.blob for path, entry in files.entries.items()}
+        self.spec = self._choice.spec
+        self.fingerprint = repr((plan, self._choice))
 
     def install(self, setup: Setup) -> Installed:
         interpreter = self._choice.find(setup)
@@ -44,19 +47,3 @@ class PythonRecipe:
 
     def restore(self, sandbox: Sandbox, installed: Installed, blobs: Mapping[str, str]) -> None:
         generated.restore(sandbox, installed, blobs)
-
-
-def detect_python(
-    repository: Repository, commit: str, config: EnvironmentConfig, backend: Backend
-) -> Recipe | None:
-    files = Files(repository, commit)
-    if config.setup is None and not any(path.endswith(".py") for path in files.entries):
-        return None
-    project = read_project(files)
-    plan = make_plan(repository, commit, files, project, config)
-    if config.python:
-        wanted = Wanted([int(config.python.split(".")[1])], f"=={config.python}.*")
-    else:
-        wanted = Wanted(suitable_minors(files, project, plan.cutoff), project.requires_python)
-    blobs = {path: entry.blob for path, entry in files.entries.items()}
-    return PythonRecipe(plan, choose_interpreter(backend, config, wanted), blobs)

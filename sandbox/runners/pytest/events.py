@@ -1,17 +1,10 @@
-"""Reading the plugin's report. Code under test can write to it, so any bytes must do no harm."""
+"""Reading the plugin's report."""
 
-import io
-import json
-import re
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from sandbox.runners.interface import Case, Unloaded
-from sandbox.text import clip, printable
-
-_MAX_NAME, _MAX_MESSAGE, _MAX_DETAILS = 1000, 300, 4000
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+from sandbox.runners.texts import details, json_lines, message, name
 
 
 @dataclass
@@ -30,11 +23,7 @@ class Attempt:
 
 def read_attempt(report: bytes) -> Attempt:
     attempt = Attempt()
-    for line in io.BytesIO(report):
-        try:
-            event = json.loads(line)
-        except (ValueError, RecursionError):
-            continue
+    for event in json_lines(report):
         _follow_loading(attempt, event)
         _follow_tests(attempt, event)
     return attempt
@@ -84,19 +73,3 @@ def _follow_tests(attempt: Attempt, event: Any) -> None:
                     last.id, last.function, last.file, status, message(line), details(text), parts
                 )
             attempt.busy = None
-
-
-def name(text: str) -> str:
-    return printable(text[:_MAX_NAME]).replace("\0", "\\x00")
-
-
-def message(text: str) -> str:
-    return _plain(text.strip().partition("\n")[0])[:_MAX_MESSAGE]
-
-
-def details(text: str) -> str:
-    return clip(_plain(text), _MAX_DETAILS)
-
-
-def _plain(text: str) -> str:
-    return printable(_CONTROL.sub("", _COLOUR.sub("", text))) if text else ""

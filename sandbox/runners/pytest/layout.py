@@ -27,9 +27,12 @@ def declared_tests(source: bytes) -> list[str]:
 
 
 class Layout:
-    def __init__(self, repository: Repository, base: str, paths: Sequence[str]) -> None:
+    def __init__(
+        self, repository: Repository, base: str, paths: Sequence[str], patterns: Sequence[str] = ()
+    ) -> None:
+        """`patterns` name test modules for a runner that does not read pytest's settings."""
         settings = read_settings(repository, base)
-        self.patterns = words(settings.get("python_files")) or ["test_*.py", "*_test.py"]
+        self.patterns = list(patterns) or words(settings.get("python_files")) or ["test_*.py", "*_test.py"]
         self._listed = [posixpath.normpath(path) for path in paths or words(settings.get("testpaths"))]
         entries = {path: entry for path, entry in repository.entries(base).items() if entry.mode != SUBMODULE}
         self._files = entries.keys()
@@ -42,10 +45,6 @@ class Layout:
             if _SIGNS_OF_TESTS.search(source) or (not plain_names and "*.py" not in self.patterns):
                 self._imports[path] = {name.decode() for name in _IMPORT.findall(source)}
         self._roots = self._find_roots()
-
-    @property
-    def test_modules(self) -> list[str]:
-        return list(self._imports)
 
     def is_test_file(self, path: str) -> bool:
         return self._named_as_test(path) and self.is_test_side(path) and not path.endswith("conftest.py")

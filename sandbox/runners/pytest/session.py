@@ -3,131 +3,111 @@
 import json
 import re
 import secrets
-import time
+import shlex
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
-from importlib.resources import files
 
-from sandbox.backends.interface import MIB, REPO, Result, Sandbox
+from sandbox.backends.interface import Result, Sandbox
 from sandbox.config import TestsConfig
 from sandbox.runners.interface import Case, Report, Request, Selection, Unloaded
-from sandbox.runners.pytest.events import Attempt, details, message, read_attempt
-from sandbox.runners.pytest.inside.watchdog import STALLED
+from sandbox.runners.pytest.events import Attempt, read_attempt
+from sandbox.runners.texts import details, distinct, message
+from sandbox.runners.watch import GaveUp, Signs, Watch, program
 
-DEFAULT_COMMAND = "python -m pytest"
-_MIN_LOAD_TIMEOUT = 30
-_MAX_REPORT = 128 * MIB
-_STACK_SIGNAL = 41  # A real-time signal, which tests are unlikely to use.
-
-
-def program(name: str) -> bytes:
-    return files("sandbox.runners.pytest.inside").joinpath(f"{name}.py").read_bytes()
+STACK_SIGNAL = 41  # A real-time signal, which tests are unlikely to use.
+_ERROR = re.compile(
+    r"^(?:E +|ERROR: |INTERNALERROR> (?=\S+Error)|\S+: error: |\S+: (?=No module))(\S.*)", re.M
+)
+# `paths` may name a folder that only the patch creates.
+_SCRIPT = """
+export AGENT_FIX_JOB={folder}/job AGENT_FIX_ROOT="$PWD"
+export PYTHONPATH="${{PYTHONPATH:+$PYTHONPATH:}}{folder}"
+export PYTEST_PLUGINS="${{PYTEST_PLUGINS:+$PYTEST_PLUGINS,}}{plugin}"
+for path in {paths}; do [ ! -e "$path" ] || set -- "$@" "$path"; done
+{command} "$@"
+"""
 
 
 class Session:
-    def __init__(
-        self, sandbox: Sandbox, config: TestsConfig, request: Request, ids: Sequence[str] = ()
-    ) -> None:
-        """`ids` narrows the selected functions to these cases."""
-        self._sandbox, self._config, self._request, self._ids = sandbox, config, request, ids
-        # A name that no file in the repository can shadow.
-        self._plugin = f"gate_{secrets.token_hex(6)}"
-        self._folder = f"/tmp/{self._plugin}"
-        self._load_timeout = max(config.test_timeout, _MIN_LOAD_TIMEOUT)
+    def __init__(self, sandbox: Sandbox, command: str, config: TestsConfig, request: Request) -> None:
+        self._watch = watch = Watch(sandbox, config, request, Signs(stack_signal=STACK_SIGNAL))
+        self._request = request
+        self._script = _SCRIPT.format(
+            folder=watch.folder, plugin=watch.name, paths=shlex.join(config.paths), command=command
+        )
         self._cases: list[Case] = []
         self._planted: list[Case] = []
         self._unloaded: dict[str, Unloaded] = {}
         self._avoid: list[str] = []
         self._plant = request.selection is None
         self._started = False
-        self._interruptions = 0
 
     def run(self) -> Report:
-        began = time.monotonic()
-        self._sandbox.write(f"{self._folder}/{self._plugin}.py", program("plugin"))
-        self._sandbox.write(f"{self._folder}/bin/watchdog.py", program("watchdog"))
-        unfinished = self._run_to_end(began + self._config.suite_timeout)
+        self._watch.write(f"{self._watch.name}.py", program("pytest_plugin.py"))
+        unfinished = None
+        try:
+            self._run_to_end()
+        except GaveUp as reason:
+            unfinished = str(reason)
         return Report(
-            cases=_distinct(self._cases),
+            cases=distinct(self._cases),
             unloaded=list(self._unloaded.values()),
             planted=self._planted,
             selection=self._request.selection,
             unfinished=unfinished,
             started=self._started,
-            interruptions=self._interruptions,
-            seconds=time.monotonic() - began,
+            interruptions=self._watch.interruptions,
+            seconds=self._watch.seconds,
         )
 
-    def _run_to_end(self, deadline: float) -> str | None:
-        while (left := deadline - time.monotonic()) > 0:
-            result = self._launch(left)
-            attempt = read_attempt(self._read("report", _MAX_REPORT))
+    def _run_to_end(self) -> None:
+        while True:
+            result = self._launch()
+            attempt = read_attempt(self._watch.read())
             self._started |= attempt.started
             self._unloaded |= {entry.path: entry for entry in attempt.unloaded}
             if result.timed_out:
                 self._cases += attempt.cases[: -1 if attempt.busy == "test" else None]
-                break
-            if attempt.collected is None:
+            elif attempt.collected is None:
                 if not self._blame_file(attempt, result):
-                    return "pytest could not be started again after a crash" if self._cases else None
+                    if self._cases:
+                        raise GaveUp("pytest could not be started again after a crash")
+                    return
             elif self._record(attempt, result):
-                return None
+                return
             elif not attempt.cases:
-                return f"pytest {self._ending(result, self._config.test_timeout)} without running its tests"
-            if self._request.patience is not None and self._interruptions > self._request.patience:
-                return f"it was stopped after {self._interruptions} crashes and hangs"
-        return f"it took longer than `suite_timeout`, {self._config.suite_timeout:g} s"
+                raise GaveUp(f"pytest {self._watch.ending(result)} without running its tests")
+            self._watch.check(result)
 
-    def _launch(self, timeout: float) -> Result:
-        selection = self._request.selection or Selection()
+    def _launch(self) -> Result:
+        watch, wanted = self._watch, self._request.wanted
+        selection = wanted or Selection()
         job = {
-            "command": (self._config.command or DEFAULT_COMMAND).strip(),
-            "paths": self._config.paths,
-            "root": REPO,
-            "folder": self._folder,
-            "plugin": self._plugin,
-            "report": f"{self._folder}/report",
-            "stack": f"{self._folder}/stack",
-            "stack_signal": _STACK_SIGNAL,
-            "test_timeout": self._config.test_timeout,
-            "load_timeout": self._load_timeout,
-            "everything": self._request.selection is None,
+            "report": watch.report,
+            "stack": watch.write("stack", b""),
+            "stack_signal": STACK_SIGNAL,
+            "everything": wanted is None,
             "paths_wanted": sorted(selection.paths),
             "functions": sorted(selection.functions),
-            "ids": list(self._ids),
+            "ids": sorted(self._request.ids),
             "list_only": self._request.list_only,
             "plant": self._plant and f"test_{secrets.token_hex(6)}",
             # Counted by function, because ids may differ in the next process.
             "done": Counter(case.function for case in self._cases),
             "avoid": self._avoid,
         }
-        for name, content in {"job": json.dumps(job).encode(), "report": b"", "stack": b""}.items():
-            self._sandbox.write(f"{self._folder}/{name}", content)
-        return self._sandbox.run(
-            f"python -S {self._folder}/bin/watchdog.py {self._folder}/job",
-            timeout=timeout,
-            env={"PYTHONHASHSEED": str(self._request.seed)},
-            max_output=8000,
-        )
-
-    def _read(self, name: str, limit: int) -> bytes:
-        try:
-            return self._sandbox.read(f"{self._folder}/{name}", limit)
-        except OSError:
-            return b""
+        watch.write("job", json.dumps(job).encode())
+        return watch.run(self._script)
 
     def _blame_file(self, attempt: Attempt, result: Result) -> bool:
         """Record what stopped the collection, and say whether it can go on without that."""
         path = "" if attempt.loading in self._avoid else attempt.loading
-        errors = re.findall(
-            r"^(?:E +|ERROR: |\S+: error: |\S+: (?=No module))(\S.*)", result.output, re.MULTILINE
-        )
-        ending = f"pytest {self._ending(result, self._load_timeout)} while loading tests."
+        errors = _ERROR.findall(result.output)
+        ending = f"pytest {self._watch.ending(result, loading=True)} while loading tests."
         line = message(errors[-1] if errors else ending)
-        self._unloaded[path] = Unloaded(path, "unloadable", line, self._last_words(result))
+        self._unloaded[path] = Unloaded(path, "unloadable", line, last_words(self._watch, result))
         self._avoid.append(path)
-        self._interruptions += 1
+        self._watch.interruptions += 1
         return bool(path)
 
     def _record(self, attempt: Attempt, result: Result) -> bool:
@@ -137,35 +117,14 @@ class Session:
         if attempt.busy == "planted":
             self._plant = False  # The project's own hooks cannot cope with one.
         elif attempt.busy:
-            self._interruptions += 1
-            line = f"The test {self._ending(result, self._config.test_timeout)}."
-            last = self._cases[-1]
-            self._cases[-1] = replace(last, status="failed", message=line, details=self._last_words(result))
+            self._watch.interruptions += 1
+            line, words = f"The test {self._watch.ending(result)}.", last_words(self._watch, result)
+            self._cases[-1] = replace(self._cases[-1], status="failed", message=line, details=words)
         return len(attempt.cases) >= (attempt.collected or 0)
 
-    def _last_words(self, result: Result) -> str:
-        stack = self._read("stack", MIB).decode(errors="replace").splitlines()
-        own = [
-            line
-            for line in stack
-            if not re.search(r"/(site-packages/(_?pytest|pluggy)/|runpy)|<frozen", line)
-        ]
-        return details("\n".join(own) or result.output)
 
-    @staticmethod
-    def _ending(result: Result, limit: float) -> str:
-        if result.exit_code == STALLED:
-            return f"timed out after {limit:g} s"
-        if result.out_of_memory:
-            return "ran out of memory"
-        return f"ended the process with status {result.exit_code}"
-
-
-def _distinct(cases: list[Case]) -> list[Case]:
-    """Number the cases that share an id, so that none stands in for another."""
-    seen: Counter[str] = Counter()
-    found = []
-    for case in cases:
-        seen[case.id] += 1
-        found.append(case if seen[case.id] == 1 else replace(case, id=f"{case.id} #{seen[case.id]}"))
-    return found
+def last_words(watch: Watch, result: Result) -> str:
+    """Where a stalled Python stood, or else what it printed."""
+    foreign = re.compile(r"/(site-packages/(_?pytest|pluggy)/|unittest/|runpy)|<frozen")
+    stack = watch.read("stack").decode(errors="replace").splitlines()
+    return details("\n".join(line for line in stack if not foreign.search(line)) or result.output)

@@ -9,6 +9,7 @@ from sandbox.environments.python.plan import make_plan
 from sandbox.environments.python.poetry import requirement_lines, specifier
 from sandbox.environments.python.project import read_project
 from sandbox.environments.python.versions import suitable_minors
+from sandbox.environments.recipe import Subject
 
 NAMED = '[project]\nname = "a"\n'
 EXTRAS = NAMED + "[project.optional-dependencies]\n"
@@ -16,7 +17,9 @@ EXTRAS = NAMED + "[project.optional-dependencies]\n"
 
 def plan_of(project, commit):
     files = Files(project.repository, commit)
-    return make_plan(project.repository, commit, files, read_project(files), EnvironmentConfig())
+    return make_plan(
+        Subject(project.repository, commit, files, EnvironmentConfig(), None), read_project(files)
+    )
 
 
 @pytest.mark.parametrize(

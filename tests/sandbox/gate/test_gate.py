@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from sandbox.errors import ConfigError, SandboxError, SetupError
+from sandbox.errors import SandboxError, SetupError
 from sandbox.gate import inquiry
 from tests.sandbox.gate.project import BUG, FILES, IMPORT, NEW_TEST, QUANTITY, REFUND, RIGHT, WRONG, code
 
@@ -184,7 +184,7 @@ def test_base_results_are_cached_and_a_damaged_cache_is_ignored(project, tmp_pat
 
 def test_only_a_dead_sandbox_is_raised(project, monkeypatch):
     def fail_with(error):
-        def refuse(self, tree):
+        def refuse(*_):
             raise error
 
         monkeypatch.setattr(type(project.environment), "open", refuse)
@@ -203,12 +203,6 @@ def test_a_patch_needs_a_fix(trees, patch, reason):
     verdict = trees.verify(patch)
     assert verdict.verdict == "rejected"
     assert reason in verdict.reason
-
-
-@pytest.mark.parametrize("setting", ['scope = "affected"', 'report = "junit.xml"'])
-def test_an_unsupported_setting_is_refused(trees, setting):
-    with pytest.raises(ConfigError, match=f"tests.{setting.split()[0]}.* is not supported yet"):
-        trees.gate(config=f"[tests]\n{setting}")
 
 
 CART = FILES["tests/test_cart.py"]

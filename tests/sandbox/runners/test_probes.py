@@ -2,10 +2,11 @@
 
 import pytest
 
-from sandbox.config import TestsConfig
+from sandbox.config import RepoConfig
+from sandbox.gate.rig import Rig
+from sandbox.reach.probes import make_probes
 from sandbox.runners.interface import Case
-from sandbox.runners.pytest.probes import make_probes
-from sandbox.runners.pytest.runner import PytestRunner
+from sandbox.runners.targets import Targets
 from tests.builders import Executable
 from tests.sandbox.gate.project import IMPORT, RIGHT, code
 
@@ -39,14 +40,14 @@ OLD = code('''
 )
 def test_lines_that_count(trees, new, lines):
     changes = trees.repository.changes(trees.tree({"box.py": OLD}), trees.tree({"box.py": new}))
-    probes = make_probes(trees.repository, changes, "mark")
-    assert probes.lines == tuple(f"box.py:{line}" for line in lines)
+    probes = make_probes(trees.repository, changes, ["python"])
+    assert probes.reach([]).lines == tuple(f"box.py:{line}" for line in lines)
 
 
 def test_other_files_are_named_as_unmeasured(trees):
     tree = trees.tree({"a.json": "{}", "b.py": "x = (", "c.py": b"\xff\0"})
-    probes = make_probes(trees.repository, trees.repository.changes(trees.base, tree), "mark")
-    assert (probes.files, probes.unmeasured) == ({}, ("a.json", "b.py", "c.py"))
+    probes = make_probes(trees.repository, trees.repository.changes(trees.base, tree), ["python"])
+    assert (probes.files, probes.unmeasured) == ({}, ["a.json", "b.py", "c.py"])
 
 
 PREAMBLE = '\ufeff"""Carts."""\nfrom __future__ import annotations\n'
@@ -75,6 +76,7 @@ def test_reach(project, fix, body, executed):
     """)
     changes = project.repository.changes(project.base, project.tree(fix))
     case = Case("tests/test_it.py::test_it[True]", "tests/test_it.py::test_it", "tests/test_it.py", "passed")
-    with project.environment.open(project.tree(fix, {"tests/test_it.py": test})) as sandbox:
-        reach = PytestRunner(project.repository, project.base, TestsConfig()).reach(sandbox, changes, [case])
-    assert reach.executed is executed
+    rig = Rig(
+        project.repository, project.environment, Targets.of(project.repository, project.base, RepoConfig())
+    )
+    assert rig.reach(project.tree(fix, {"tests/test_it.py": test}), changes, [case]).executed is executed

@@ -7,7 +7,7 @@ import pytest
 from sandbox.config import TestsConfig
 from sandbox.runners.interface import Request, Selection
 from sandbox.runners.pytest.runner import PytestRunner
-from sandbox.runners.pytest.session import program
+from sandbox.runners.watch import program
 from tests.sandbox.gate.project import FILES, code, open_project
 
 OUTCOMES = code('''
@@ -64,7 +64,7 @@ def run(project, files, request=None, **config):
     tree = project.tree({"tests/test_cart.py": None}, files)
     with project.environment.open(tree) as sandbox:
         return PytestRunner(project.repository, tree, TestsConfig(**config)).run(
-            sandbox, request or Request()
+            sandbox, tree, request or Request()
         )
 
 
@@ -164,7 +164,17 @@ def test_hooks_that_choke_on_a_planted_test_lose_no_result(project):
     assert (statuses(report), report.interruptions) == ({"test_a": "passed", "test_b": "passed"}, 0)
 
 
-@pytest.mark.parametrize("name", ["plugin", "watchdog", "tracer"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "pytest_plugin.py",
+        "unittest_hook.py",
+        "watchdog.py",
+        "../../reach/tracer.py",
+        "../../environments/node/inside.py",
+        "../../environments/python/inside.py",
+    ],
+)
 def test_programs_for_the_sandbox_parse_as_python_3_6(name):
     tree = ast.parse(program(name), feature_version=(3, 6))
     annotations = [

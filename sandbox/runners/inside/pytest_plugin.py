@@ -54,6 +54,7 @@ def pytest_load_initial_conftests(early_config: Any) -> Any:
         forget("PYTHONPATH", os.pathsep)
         with io.FileIO(path) as file:
             job = json.loads(file.readall().decode())
+        job["root"] = os.environ.pop("AGENT_FIX_ROOT")
         early_config.known_args_namespace.no_cov = True
         early_config.pluginmanager.register(Reporter(job))
     yield

@@ -1,0 +1,58 @@
+"""Which language's tools install and test a project."""
+
+import re
+from collections.abc import Collection
+from typing import Literal
+
+from sandbox.config import RunnerName, TestsConfig
+
+Ecosystem = Literal["python", "node", "go", "rust"]
+
+MANIFESTS: dict[Ecosystem, tuple[str, ...]] = {
+    "python": (
+        "pyproject.toml",
+        "setup.py",
+        "setup.cfg",
+        "requirements.txt",
+        "Pipfile",
+        "tox.ini",
+        "manage.py",
+    ),
+    "node": ("package.json",),
+    "go": ("go.mod", "go.work"),
+    "rust": ("Cargo.toml",),
+}
+_SOURCES: dict[Ecosystem, str] = {
+    "python": r"\.py$",
+    "node": r"\.[cm]?[jt]sx?$",
+    "go": r"\.go$",
+    "rust": r"\.rs$",
+}
+_TESTLIKE = re.compile(r"(^|[/_.])(tests?|specs?)[/_.]")
+_OF_RUNNER: dict[RunnerName | None, Ecosystem] = {
+    "pytest": "python",
+    "unittest": "python",
+    "django": "python",
+    "jest": "node",
+    "vitest": "node",
+    "node": "node",
+    "go": "go",
+    "cargo": "rust",
+}
+
+
+def find_ecosystem(paths: Collection[str], tests: TestsConfig) -> Ecosystem | None:
+    """The runner's, if one is named. Of several manifests, that whose language has the most tests wins."""
+    if tests.runner in _OF_RUNNER:
+        return _OF_RUNNER[tests.runner]
+
+    def weight(ecosystem: Ecosystem) -> tuple[int, int]:
+        sources = list(filter(re.compile(_SOURCES[ecosystem]).search, paths))
+        # Rust keeps its tests in its source files.
+        return sum(ecosystem == "rust" or bool(_TESTLIKE.search(path)) for path in sources), len(sources)
+
+    candidates = [name for name, manifests in MANIFESTS.items() if any(path in paths for path in manifests)]
+    # Python needs no manifest.
+    if "python" not in candidates and any(path.endswith(".py") for path in paths):
+        candidates.append("python")
+    return max(candidates, key=weight, default=None)

@@ -1,0 +1,1 @@
+"""The recipe for JavaScript and TypeScript projects."""

@@ -1,0 +1,1 @@
+"""Seeing which of the lines that a fix changed are executed."""

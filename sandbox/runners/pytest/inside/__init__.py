@@ -1,1 +1,0 @@
-"""Programs that are copied into a sandbox. They must run on Python 3.6, with nothing installed."""

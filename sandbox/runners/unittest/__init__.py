@@ -1,0 +1,1 @@
+"""The runners that are built on unittest: its own, and Django's."""
