@@ -16,7 +16,7 @@ lint: install
 	$(BIN)/lint-imports
 
 bench: install
-	@status=0; for name in commands deliveries; do \
+	@status=0; for name in commands deliveries gate; do \
 		$(BIN)/python -m tests.benchmarks.$$name || status=1; echo; \
 	done; exit $$status
 

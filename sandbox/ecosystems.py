@@ -1,5 +1,6 @@
 """Which language's tools install and test a project."""
 
+import posixpath
 import re
 from collections.abc import Collection
 from typing import Literal
@@ -39,6 +40,25 @@ _OF_RUNNER: dict[RunnerName | None, Ecosystem] = {
     "go": "go",
     "cargo": "rust",
 }
+
+
+def project_folders(paths: Collection[str]) -> list[str]:
+    """The root if it has a manifest; otherwise the outermost folders that have one and hold tests."""
+    names = {name for manifests in MANIFESTS.values() for name in manifests}
+    having = {posixpath.dirname(path) for path in paths if posixpath.basename(path) in names}
+    tested = {
+        folder
+        for folder in having
+        if not _TESTLIKE.search(f"{folder}/")
+        and any(
+            path.startswith(f"{folder}/") and (_TESTLIKE.search(path) or path.endswith(".rs"))
+            for path in paths
+        )
+    }
+    outermost = sorted(
+        folder for folder in tested if not any(folder.startswith(f"{other}/") for other in tested)
+    )
+    return [""] if "" in having else outermost or [""]
 
 
 def find_ecosystem(paths: Collection[str], tests: TestsConfig) -> Ecosystem | None:

@@ -1,12 +1,19 @@
 """Real sandboxes for every test that needs one."""
 
 import os
+import shutil
 from contextlib import suppress
 
 import pytest
 
 from sandbox.backends.choose import choose_backend
 from sandbox.errors import SandboxError
+
+
+def need(tool):
+    if not shutil.which(tool):
+        required = os.environ.get("AGENT_FIX_TEST_REQUIRE_TOOLCHAINS") == "1"
+        (pytest.fail if required else pytest.skip)(f"Install {tool} to test with it.")
 
 
 @pytest.fixture(scope="session")

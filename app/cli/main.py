@@ -95,6 +95,19 @@ def verify(
 
 
 @cli.command()
+def init(
+    repo: Annotated[Path, typer.Option(metavar="PATH", help="A git repository.")] = Path(),
+    base: Base = "HEAD",
+    as_json: AsJson = False,
+) -> None:
+    """Set a repository up in the sandbox, report its suite's health, and write its configuration."""
+    with failing_as(as_json, healthy=False):
+        from app.cli import init
+
+        raise typer.Exit(init.main(repo, base, as_json))
+
+
+@cli.command()
 def locate(
     repo: Repo,
     issue: IssueFile,

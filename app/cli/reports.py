@@ -1,11 +1,12 @@
 """Verdicts and outcomes, for a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from agents.outcome import Outcome
 from app.cli.terminal import Ticker, headline, say
 from sandbox.backends.interface import Backend
-from sandbox.gate.verdict import Failure, Proof, Verdict
+from sandbox.environments.environment import Environment
+from sandbox.gate.verdict import Failure, Health, Proof, Verdict
 from sandbox.text import count
 
 _MOST = 20
@@ -27,6 +28,18 @@ def show_verdict(verdict: Verdict) -> None:
     _section("Changed tests", verdict.changed_tests)
 
 
+def show_health(health: Health, environment: Environment, runners: Mapping[str, str]) -> None:
+    counts = f"{count(health.passed, 'test')} passed, {len(health.failing):,} failed and {health.skipped:,} were skipped"
+    sample = ", in a sample of the suite" * health.is_sample
+    headline("unhealthy" if health.problem else "healthy", f"{counts} in {health.seconds:.0f} s{sample}.")
+    if health.problem:
+        say(health.problem)
+    names = ", ".join(f"{name} in {folder}/" if folder else name for folder, name in runners.items())
+    say(f"\nEnvironment: {environment.summary}\nRunner: {names}")
+    _section("Already failing", health.failing)
+    _section("Notes", environment.notes)
+
+
 def show_outcome(outcome: Outcome) -> None:
     if outcome.fix:
         words = outcome.fix.explanation
@@ -43,6 +56,8 @@ def show_outcome(outcome: Outcome) -> None:
 def _show_proof(proof: Proof) -> None:
     _section("Red, then green", [*map(_failure, proof.fail_to_pass)])
     _section("Changed tests", proof.changed_tests)
+    _section("Changed lines that those tests never execute", proof.strength.unexecuted)
+    _section("Hunks that can be reverted with those tests still green", proof.strength.spare)
     _section("Flaky", proof.flaky)
     _section("Already failing", proof.already_failing)
     _section("Notes", proof.notes)

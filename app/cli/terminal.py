@@ -17,7 +17,14 @@ from sandbox.errors import JobError, SetupError
 from sandbox.text import printable
 
 SUCCESS, NO_FIX, COULD_NOT = 0, 1, 2
-STYLES = {"verified": "green", "fixed": "green", "error": "red", "rejected": "red", "not_fixed": "red"}
+STYLES = {
+    "verified": "green",
+    "fixed": "green",
+    "healthy": "green",
+    "error": "red",
+    "rejected": "red",
+    "not_fixed": "red",
+}
 # Text from a sandbox or a model could otherwise drive the terminal.
 _CONTROL = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 

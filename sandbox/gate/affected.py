@@ -39,11 +39,11 @@ class Affected:
         return sorted(tied, key=lambda path: (-scores[path], path))
 
     def within(self, files: list[str], room: int) -> list[str]:
-        """The first file, and each later one whose test functions still fit."""
-        chosen: list[str] = []
+        """Each file in turn whose test functions still fit."""
+        chosen = []
         for path in files:
-            size = max(self._targets.count(path, self._sources.get(path, "").encode()), 1)
-            if size <= room or not chosen:
+            size = max(self._targets.size(path, self._sources.get(path, "").encode()), 1)
+            if size <= room:
                 chosen.append(path)
                 room -= size
         return chosen

@@ -143,7 +143,7 @@ def _above(node: "Node") -> Iterator["Node"]:
 
 def _statement(token: "Node", language: _Language) -> "Node | None":
     """The innermost one that holds the token and can be run."""
-    for node in _above(token):
+    for node in (token, *_above(token)) if token.is_named else _above(token):
         if (
             node.parent
             and node.parent.type in language.blocks

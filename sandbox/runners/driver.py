@@ -1,6 +1,7 @@
 """One run of a runner that can die with a test: it is started again until each test has a result."""
 
 import math
+import re
 import secrets
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
@@ -95,9 +96,9 @@ class Driver(ABC):
             self._run_all([unit for unit in self._all if any(map(self._is_wanted, self.paths(unit)))])
         except NotStarted as error:
             words = self.last_words(error.result)
-            lines = [line for line in words.splitlines() if "error" in line.lower()] or words.splitlines()[
-                -1:
-            ]
+            lines = [
+                line for line in words.splitlines() if re.search("(?i)error:", line)
+            ] or words.splitlines()[-1:]
             self._unloaded[""] = Unloaded("", "unloadable", message("\n".join(lines)), words)
         except GaveUp as reason:
             unfinished = str(reason)

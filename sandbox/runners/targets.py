@@ -106,7 +106,7 @@ class Targets(list[Target]):
             found += [name for source in sources for name in runner.declared(source)]
         return found
 
-    def count(self, path: str, source: bytes) -> int:
+    def size(self, path: str, source: bytes) -> int:
         """How many tests are written in a file."""
         return max((len(each.runner.declared(source)) for each in self.around(path)), default=0)
 

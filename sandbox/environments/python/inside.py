@@ -54,7 +54,7 @@ def keep(tracked_list: str, report: str) -> None:
 
 def precompile() -> None:
     """Bytecode that is checked against its source's hash, and so can serve any tree. It needs Python 3.7."""
-    for source in PROJECT.rglob("*.py") if sys.version_info >= (3, 7) else ():  # noqa: UP036
+    for source in PROJECT.rglob("*.py") if sys.version_info >= (3, 7) else ():
         relative = source.relative_to(PROJECT)
         if _NOT_IMPORTED.isdisjoint(relative.parts[:-1]):
             kept, mode = BYTECODE / relative, py_compile.PycInvalidationMode.CHECKED_HASH

@@ -32,7 +32,10 @@ class _JavaScriptDriver(Driver):
         super().__init__(runner, sandbox, tree, request)
         self._command = command
         self._events = self.watch.write("events.cjs", program("events.cjs"))
-        self._reporter = self.watch.write(self.reporter, program(self.reporter))
+        self._reporter = self._lay_reporter()
+
+    def _lay_reporter(self) -> str:
+        return self.watch.write(self.reporter, program(self.reporter))
 
     def plant(self, units: list[str]) -> None:
         for unit in units:
@@ -84,6 +87,12 @@ class JestDriver(_JavaScriptDriver):
 
 class VitestDriver(_JavaScriptDriver):
     reporter = "vitest_reporter.mjs"
+
+    def _lay_reporter(self) -> str:
+        """Vite loads nothing from outside the project."""
+        path = f"node_modules/.{self.watch.name}/{self.reporter}"
+        self.sandbox.write(path, program(self.reporter))
+        return f'"$PWD"/{path}'
 
     def units(self) -> list[str]:
         attempt = self._read(f"export AGENT_FIX_LIST=1\n{self._script()}", [])

@@ -149,7 +149,7 @@ def test_a_repository_in_another_language(project, any_backend):
 def test_a_pytest_too_old_for_the_gate_is_replaced(project, any_backend):
     ancient = {
         "requirements.txt": "./old\n",
-        "old/setup.py": "import setuptools as s\ns.setup(name='pytest', version='2.8', py_modules=['pytest'])",
+        "old/setup.py": "import setuptools as s\ns.setup(name='pytest', version='2', py_modules=['pytest'])",
         "old/pytest.py": "__version__ = '2.8'",
     }
     base = project.commit(ancient, date="2016-06-01T00:00:00Z")

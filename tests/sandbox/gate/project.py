@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from textwrap import dedent
 
-from sandbox.config import RepoConfig, parse_config
+from sandbox.config import parse_config
 from sandbox.environments.environment import Environment, prepare_environment
 from sandbox.gate.gate import Gate
 from sandbox.repository import EXECUTABLE, FILE, LINK, Entry, Repository
@@ -74,7 +74,7 @@ class Project:
 
 
 @contextmanager
-def open_project(folder, backend=None, files=FILES):
+def open_project(folder, backend=None, files=FILES, config=""):
     """Without a backend it has no environment, which is enough for all that needs no sandbox."""
     base = commit(folder / "source", files)
     with Repository.borrow(folder / "source") as repository:
@@ -83,7 +83,9 @@ def open_project(folder, backend=None, files=FILES):
             return
         fleet = backend.fleet(f"till-{folder.name}")
         try:
-            environment = prepare_environment(fleet, repository, base, RepoConfig(), namespace="till")
+            environment = prepare_environment(
+                fleet, repository, base, parse_config(config.encode()), namespace="till"
+            )
             yield Project(repository, base, environment, folder / "cache")
         finally:
             fleet.close()
