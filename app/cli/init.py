@@ -106,7 +106,7 @@ def _targets(runners: dict[str, str]) -> str:
 
 
 def _compose(runners: dict[str, str], summary: str, health: Health) -> str:
-    """Only what was decided is set. The rest is left to detection, which follows the project as it changes."""
+    """Most is left to detection, which follows the project as it changes."""
     lines = [
         "# agent-fix's settings. Every key is optional; try a change with `agent-fix init`.",
         "",

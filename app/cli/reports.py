@@ -29,7 +29,7 @@ def show_verdict(verdict: Verdict) -> None:
 
 
 def show_health(health: Health, environment: Environment, runners: Mapping[str, str]) -> None:
-    counts = f"{count(health.passed, 'test')} passed, {len(health.failing):,} failed and {health.skipped:,} were skipped"
+    counts = f"{health.passed:,} passed, {len(health.failing):,} failed and {health.skipped:,} skipped"
     sample = ", in a sample of the suite" * health.is_sample
     headline("unhealthy" if health.problem else "healthy", f"{counts} in {health.seconds:.0f} s{sample}.")
     if health.problem:

@@ -13,7 +13,7 @@ from sandbox.environments.toolchains import Wish, choose_toolchain, numbers
 
 _COMPILED = f"{ENV}/go/build"
 _VARIABLES = {"GOMODCACHE": f"{ENV}/go/modules", "GOTOOLCHAIN": "local"}
-_OFFLINE = {"GOCACHE": "/tmp/go-build", "GOPROXY": "off"}
+_OFFLINE = {"GOCACHE": "/tmp/go-build", "GOPROXY": "off", "GOSUMDB": "off"}
 # The oldest Go whose official image is on a Debian with a Python that the sandbox can use.
 _OLDEST_IMAGE = (1, 17)
 

@@ -17,7 +17,12 @@ from sandbox.environments.toolchains import Wish, choose_toolchain, numbers
 
 _COMPILED, _LOCK = f"{ENV}/target", f"{ENV}/Cargo.lock"
 # Debug information and incremental state would fill a sandbox's disk.
-_VARIABLES = {"CARGO_HOME": f"{ENV}/cargo", "CARGO_INCREMENTAL": "0", "CARGO_PROFILE_DEV_DEBUG": "0"}
+_VARIABLES = {
+    "CARGO_HOME": f"{ENV}/cargo",
+    "CARGO_INCREMENTAL": "0",
+    "CARGO_PROFILE_DEV_DEBUG": "0",
+    "CARGO_REGISTRY_GLOBAL_CREDENTIAL_PROVIDERS": "cargo:token",
+}
 _OFFLINE = {"CARGO_TARGET_DIR": "/tmp/target", "CARGO_NET_OFFLINE": "true"}
 _KINDS = ("dependencies", "dev-dependencies", "build-dependencies", "patch", "replace")
 
@@ -99,8 +104,9 @@ class RustRecipe:
         if all(package["source"] is None for package in packages):
             setup.run(f"rm -rf {_COMPILED}", problem)
             return
-        setup.attempt("cargo test --workspace --no-run")
         own = shlex.join(f"--package={package['name']}" for package in packages if package["source"] is None)
+        # One at a time, as the runner does, since that decides the dependencies' features.
+        setup.attempt(f'for package in {own}; do cargo test "$package" --no-run; done')
         setup.run(f"cargo clean {own} || rm -rf {_COMPILED}", problem)
         setup.attempt(f"rm -f {_COMPILED}/.rustc_info.json {_COMPILED}/*/.cargo*lock")
 

@@ -12,6 +12,8 @@ from sandbox.runners.interface import Case, Report, Request, Runner, Unloaded, l
 from sandbox.runners.texts import details, distinct, message
 from sandbox.runners.watch import GaveUp, Signs, Watch
 
+_NO_SUCH_COMMAND = 127
+
 
 @dataclass
 class Attempt:
@@ -149,6 +151,8 @@ class Driver(ABC):
 
     def _run(self, units: list[str], only: list[Case] | None) -> None:
         attempt = self.launch(units, only)
+        if attempt.result.exit_code == _NO_SUCH_COMMAND and not (attempt.begun or self._cases):
+            raise NotStarted(attempt.result)
         asked = None if only is None else {name for case in only for name in (case.id, case.function)}
         for case in distinct(attempt.cases):
             # A runner reports the tests that a filter left out as skipped.

@@ -39,10 +39,11 @@ class JUnitRunner(Runner):
         )
 
     def is_test_file(self, path: str) -> bool:
-        return False
+        return self.is_test_side(path)
 
     def declared(self, source: bytes) -> list[str]:
-        return []
+        """In an unknown language, any line that speaks of a test may be one."""
+        return re.findall(r"(?im)^.{0,200}?(?:test|\bit\b).{0,200}", source.decode(errors="replace"))
 
     def instructions(self) -> str:
         return f"Run the tests with: {self._command}\nIt writes the results to {self.config.report}."

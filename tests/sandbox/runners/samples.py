@@ -1,7 +1,7 @@
 """One small project for each runner. In each, `total` ignores quantities.
 
 A fix has two hunks: the one that the new test needs, and a change to `spare` that no test executes.
-`troubles` is a test file with every kind of outcome, among them a crash and a hang, and one that does not load.
+`troubles` are a test file with every kind of outcome, and one that does not load.
 """
 
 import json

@@ -1,0 +1,28 @@
+import json
+
+from sandbox.config import CONFIG_PATH, parse_config
+from tests.app.conftest import agent_fix, clean_environ
+from tests.builders import commit
+from tests.conftest import need
+from tests.sandbox.runners.samples import SAMPLES
+
+
+def test_init_finds_the_projects_writes_their_settings_and_then_tries_yours(tmp_path):
+    need("npm")
+    repo, environ = tmp_path / "repo", clean_environ(tmp_path / "home")
+    files = {
+        f"{folder}/{path}": text for folder in ("a b", "web") for path, text in SAMPLES["node"].files.items()
+    }
+    commit(repo, {**files, "docs/package.json": "{}"})
+
+    first = agent_fix("init", "--json", cwd=repo / "web", env=environ)
+    said, file = json.loads(first.stdout), repo / CONFIG_PATH
+    assert (first.returncode, said["healthy"], said["passed"]) == (0, True, 2)
+    written = parse_config(file.read_bytes()).targets
+    assert {each.folder: each.runner for each in written} == said["runners"] == {"a b": "node", "web": "node"}
+
+    mine = '[[targets]]\nfolder = "web"\ncommand = "absent --test"\n'
+    file.write_text(mine)
+    second = agent_fix("init", cwd=repo, env=environ)
+    assert (second.returncode, file.read_text()) == (1, mine)
+    assert "absent: command not found" in second.stdout
