@@ -23,7 +23,7 @@ CHECK = code("""
     mkdir -p out/all; . ./lib.sh; . ../shared.sh
     { echo '<testsuite name="sh">'
       for test in tests/*; do
-        echo "<testcase name='${test#tests/}'>$( (. "./$test") || echo '<failure message="wrong"/>')</testcase>"
+        echo "<testcase name='${test#tests/}'>$( (. "./$test") || echo '<failure/>')</testcase>"
       done
       echo '</testsuite>'; } > out/all/report.xml
 """)
