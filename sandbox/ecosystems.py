@@ -68,8 +68,9 @@ def find_ecosystem(paths: Collection[str], tests: TestsConfig) -> Ecosystem | No
 
     def weight(ecosystem: Ecosystem) -> tuple[int, int]:
         sources = list(filter(re.compile(_SOURCES[ecosystem]).search, paths))
-        # Rust keeps its tests in its source files.
-        return sum(ecosystem == "rust" or bool(_TESTLIKE.search(path)) for path in sources), len(sources)
+        # Rust keeps tests in some of its source files too.
+        inline = len(sources) // 3 if ecosystem == "rust" else 0
+        return sum(bool(_TESTLIKE.search(path)) for path in sources) + inline, len(sources)
 
     candidates = [name for name, manifests in MANIFESTS.items() if any(path in paths for path in manifests)]
     # Python needs no manifest.

@@ -6,6 +6,7 @@ import tempfile
 import threading
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from sandbox.gate.evidence import Baseline
 from sandbox.gate.rig import Rig
 from sandbox.gate.verdict import Health
 from sandbox.gate.wording import as_case, ids, listed
-from sandbox.runners.interface import Report, Request, Selection
+from sandbox.runners.interface import Report, Request, Selection, lineage
 from sandbox.text import Progress, count
 
 TOLERATED_NUMBER = 10
@@ -55,15 +56,26 @@ class Baselines:
                 f"Running {'the suite' if files is None else count(len(files), 'test file')} on the base"
             )
             found = measure(rig, tree)
-        health = assess(
-            found.report,
-            self._config.tests.max_base_failures,
-            lambda path: len(rig.targets.declared(tree, path)),
+        judge = partial(
+            assess,
+            allowed=self._config.tests.max_base_failures,
+            tests_in=lambda path: len(rig.targets.declared(tree, path)),
         )
+        health = judge(found.report)
+        # A small target that is all red would be lost in the sum, and would guard nothing.
+        for folder in filter(None, (target.folder for target in rig.targets)):
+            health = health.model_copy(
+                update={"problem": health.problem or judge(_within(found.report, folder)).problem}
+            )
         # Whatever broke the suite may be gone next time.
         if stored is None and health.problem is None:
             save(file, found)
         return found, health.model_copy(update={"is_sample": files is not None})
+
+
+def _within(report: Report, folder: str) -> Report:
+    cases = [case for case in report.cases if folder in lineage(case.file)]
+    return Report(cases, [entry for entry in report.unloaded if folder in lineage(entry.path)])
 
 
 def measure(rig: Rig, tree: str) -> Baseline:

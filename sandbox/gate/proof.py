@@ -79,8 +79,9 @@ def _limits(rig: Rig, tree: str) -> list[str]:
     notes = []
     if rig.scope is not None and (files := set(rig.targets.test_files(tree))):
         notes.append(
-            f"Only the tests likeliest to be affected ran: {len(files & rig.scope.paths):,} of "
-            f"{count(len(files), 'test file')}. The rest were not checked for regressions."
+            f"Only the tests closest to the change ran: {len(files & rig.scope.paths):,} of "
+            f"{count(len(files), 'test file')} ({listed(sorted(files & rig.scope.paths), 6)}). "
+            "The rest were not checked for regressions."
         )
     if blind := [target.runner.config.command or "" for target in rig.targets if not target.runner.plants]:
         notes.append(
@@ -102,7 +103,7 @@ def _notes(decision: Decision, evidence: Evidence) -> list[str]:
         why = (
             f"execution cannot be measured in {listed(unmeasured)}"
             if unmeasured
-            else "it adds no executable line"
+            else "it adds no statement that can be watched"
         )
         notes.append(f"It was not checked that the tests execute the fix: {why}.")
     suite = evidence.whole[0]

@@ -32,7 +32,7 @@ class Split:
 
 
 def split_patch(repository: Repository, base: str, tree: str, targets: Targets) -> Split:
-    divided = [(change, targets.divide(change)) for change in repository.changes(base, tree)]
+    divided = [(change, targets.divide(change, tree)) for change in repository.changes(base, tree)]
     tests = [
         Change(change.path, change.old, sides.tests) for change, sides in divided if sides.tests != change.old
     ]

@@ -76,16 +76,23 @@ def probe(path: str, old: bytes, new: bytes, first: int) -> Probed | None:
     if root.has_error or path.endswith(".d.ts"):
         return None
     language = _LANGUAGES[name]
-    points: dict[int, Point] = {}
+    watched: dict[Node, Point] = {}
     for token in _changed_tokens(parse(path, old), root):
         if (statement := _statement(token, language)) and not _is_constant(statement):
             in_function = any(re.fullmatch(language.functions, node.type) for node in _above(statement))
-            points.setdefault(_start(statement), Point(token.start_point[0] + 1, in_function))
+            watched.setdefault(statement, Point(token.start_point[0] + 1, in_function))
+    insertions = []
+    for number, node in enumerate(watched, first):
+        call = language.call.format(number=number)
+        if _is_arrow_body(node):
+            insertions += [(node.start_byte, f"({call.strip(';')}, "), (node.end_byte, ")")]
+        else:
+            insertions.append((_start(node), call))
     pieces, position = [], 0
-    for number, start in enumerate(sorted(points), first):
-        pieces += [new[position:start], language.call.format(number=number).encode()]
-        position = start
-    probed = Probed([points[start] for start in sorted(points)], {path: b"".join([*pieces, new[position:]])})
+    for place, text in sorted(insertions):
+        pieces += [new[position:place], text.encode()]
+        position = place
+    probed = Probed(list(watched.values()), {path: b"".join([*pieces, new[position:]])})
     if name == "javascript":
         probed.files[_PRELOAD] = _JAVASCRIPT.encode()
         probed.variables["NODE_OPTIONS"] = f"--require {_PRELOAD}"
@@ -144,6 +151,8 @@ def _above(node: "Node") -> Iterator["Node"]:
 def _statement(token: "Node", language: _Language) -> "Node | None":
     """The innermost one that holds the token and can be run."""
     for node in (token, *_above(token)) if token.is_named else _above(token):
+        if _is_arrow_body(node):
+            return node
         if (
             node.parent
             and node.parent.type in language.blocks
@@ -153,6 +162,17 @@ def _statement(token: "Node", language: _Language) -> "Node | None":
             is_directive = node.type == "expression_statement" and node.children[0].type == "string"
             return None if is_directive or re.fullmatch(language.inert, declared.type) else node
     return None
+
+
+def _is_arrow_body(node: "Node") -> bool:
+    """An expression that is a whole function's body."""
+    arrow = node.parent
+    return bool(
+        arrow
+        and arrow.type == "arrow_function"
+        and node == arrow.child_by_field_name("body")
+        and node.type != "statement_block"
+    )
 
 
 def _is_constant(statement: "Node") -> bool:

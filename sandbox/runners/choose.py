@@ -11,7 +11,7 @@ from sandbox.runners.cargo.runner import CargoRunner
 from sandbox.runners.go import GoRunner
 from sandbox.runners.interface import Runner
 from sandbox.runners.javascript.runner import JestRunner, NodeRunner, VitestRunner
-from sandbox.runners.javascript.scripts import invocations
+from sandbox.runners.javascript.scripts import OTHER_RUNNERS, invocations
 from sandbox.runners.junit import JUnitRunner
 from sandbox.runners.pytest.runner import PytestRunner
 from sandbox.runners.pytest.settings import read_settings
@@ -37,9 +37,8 @@ _IN_COMMAND = {
     r"manage\.py|django(-admin)? test": "django",
     r"\bvitest\b": "vitest",
     r"\bjest\b": "jest",
-    r" --test\b": "node",
+    r"\b(node|tsx) .*--test\b": "node",
 }
-_OTHER_JAVASCRIPT = re.compile(r"\b(mocha|ava|tap|tape|jasmine|karma|uvu|qunit|bun test|deno test)\b")
 
 
 def choose_runner(repository: Repository, base: str, config: TestsConfig) -> Runner:
@@ -75,7 +74,7 @@ def _javascript(files: Files) -> str:
     package = files.json("package.json")
     if found := next(invocations(package), None):
         return found.runner
-    if other := _OTHER_JAVASCRIPT.search(str(package.get("scripts"))):
+    if other := OTHER_RUNNERS.search(str(package.get("scripts"))):
         raise ConfigError(
             f"The tests are run by {other[1]}, which the gate can read only as JUnit XML. In {CONFIG_PATH}, "
             "set `tests.command` to a command that writes it, and `tests.report` to the file."

@@ -1,7 +1,6 @@
 """One run of a runner that can die with a test: it is started again until each test has a result."""
 
 import math
-import re
 import secrets
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
@@ -9,9 +8,13 @@ from typing import ClassVar
 
 from sandbox.backends.interface import Result, Sandbox
 from sandbox.runners.interface import Case, Report, Request, Runner, Unloaded, lineage
-from sandbox.runners.texts import details, distinct, message
+from sandbox.runners.texts import details, distinct, first_error, message
 from sandbox.runners.watch import GaveUp, Signs, Watch
 
+BETWEEN_TESTS = "(between tests)"
+_BUILD = "(build)"
+_UNNAMED = (BETWEEN_TESTS, _BUILD)
+"""What stands for a failure that belongs to no test."""
 _NO_SUCH_COMMAND = 127
 
 
@@ -71,6 +74,10 @@ class Driver(ABC):
         """The unit's tests, as skipped. Empty if it does not load."""
         return self.launch([unit], []).cases
 
+    def build(self) -> str | None:
+        """A command that compiles the code which no test does."""
+        return None
+
     def paths(self, unit: str) -> list[str]:
         """The files and folders that hold the unit's tests."""
         return [unit]
@@ -96,18 +103,18 @@ class Driver(ABC):
         try:
             self._all = self.units()
             self._run_all([unit for unit in self._all if any(map(self._is_wanted, self.paths(unit)))])
+            self._build()
         except NotStarted as error:
             words = self.last_words(error.result)
-            lines = [
-                line for line in words.splitlines() if re.search("(?i)error:", line)
-            ] or words.splitlines()[-1:]
-            self._unloaded[""] = Unloaded("", "unloadable", message("\n".join(lines)), words)
+            self._unloaded[""] = Unloaded("", "unloadable", first_error(words), words)
         except GaveUp as reason:
             unfinished = str(reason)
         planted = [case for case in self._cases.values() if self.planted_name in case.id]
         cases = [case for case in self._cases.values() if self.planted_name not in case.id]
         return Report(
-            cases=[case for case in cases if wanted is None or wanted.covers(case)],
+            cases=[
+                case for case in cases if wanted is None or wanted.covers(case) or case.id.endswith(_UNNAMED)
+            ],
             unloaded=list(self._unloaded.values()),
             planted=planted,
             selection=self.request.selection,
@@ -133,6 +140,16 @@ class Driver(ABC):
             self.plant(units)
         for batch in filter(None, [units] if self.together else [[unit] for unit in units]):
             self._run(batch, self._picked(batch))
+
+    def _build(self) -> None:
+        selection, case = self.request.selection, Case(_BUILD, _BUILD, _BUILD, "passed")
+        if (selection is None or selection.covers(case)) and (command := self.build()):
+            result = self.watch.run(command)
+            self.watch.check(result)
+            failed = replace(
+                case, status="failed", message=first_error(result.output), details=details(result.output)
+            )
+            self._cases[_BUILD] = case if result.ok else failed
 
     def _picked(self, units: list[str]) -> list[Case] | None:
         """The tests to ask for, where the selection is of single ones."""
@@ -162,6 +179,7 @@ class Driver(ABC):
         if attempt.complete:
             return
         self.watch.check(attempt.result)
+        attempt.begun &= set(units)
         left = [unit for unit in units if unit not in attempt.done]
         if len(units) > 1 and not attempt.begun:
             self._find_obstacle(units, only, attempt)
@@ -224,6 +242,6 @@ class Driver(ABC):
                 self._run([unit], group)
         if not explained and self._blamed == blamed:
             # Otherwise a crash that takes several tests together would pass unseen.
-            test, words = f"{tests[0].file}::(between tests)", self.last_words(attempt.result)
+            test, words = f"{tests[0].file}::{BETWEEN_TESTS}", self.last_words(attempt.result)
             line = f"Something {self.watch.ending(attempt.result)}, though no test does so alone."
             self._cases[test] = Case(test, test, tests[0].file, "failed", line, words)

@@ -11,6 +11,7 @@ from sandbox.runners.texts import details, json_lines, message, name
 def read_events(report: bytes, result: Result, function_of: Callable[[str], str] = str) -> Attempt:
     attempt = Attempt(result)
     by_file: dict[str, list[Case]] = {}
+    """The results of files that are not done. One that is in several projects is done once for each."""
     for event in json_lines(report):
         match event:
             case ["loading", str(file)]:
@@ -39,7 +40,8 @@ def read_events(report: bytes, result: Result, function_of: Callable[[str], str]
                 attempt.unloaded.append(Unloaded(name(file), status, message(line), details(text), malformed))
             case ["done", str(file)]:
                 attempt.done.add(name(file))
+                attempt.cases += by_file.pop(name(file), [])
             case ["finished"]:
                 attempt.complete = True
-    attempt.cases = [case for cases in by_file.values() for case in cases]
+    attempt.cases += [case for cases in by_file.values() for case in cases]
     return attempt

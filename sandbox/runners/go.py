@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from sandbox.backends.interface import Result, Sandbox
-from sandbox.runners.driver import Attempt, Driver
+from sandbox.runners.driver import BETWEEN_TESTS, Attempt, Driver
 from sandbox.runners.interface import Case, Report, Request, Runner, Status, lineage
 from sandbox.runners.texts import details, json_lines, message, name
 from sandbox.runners.watch import Signs
@@ -26,7 +26,7 @@ class GoRunner(Runner):
 
     @property
     def _command(self) -> str:
-        return (self.config.command or "go test").strip().removesuffix(" ./...")
+        return (self.config.command or "go test").replace(" ./...", "").strip()
 
     def is_test_side(self, path: str) -> bool:
         return path.endswith("_test.go") or "testdata" in path.split("/")[:-1]
@@ -89,6 +89,18 @@ class _GoDriver(Driver):
     def paths(self, unit: str) -> list[str]:
         return self._packages[unit]
 
+    def build(self) -> str | None:
+        sources = (
+            path
+            for path in self.runner.entries(self.tree)
+            if path.endswith(".go") and "testdata/" not in path
+        )
+        return (
+            "go build -o /dev/null ./..."
+            if set(map(posixpath.dirname, sources)) - self._packages.keys()
+            else None
+        )
+
     def plant(self, units: list[str]) -> None:
         for unit in units:
             clauses = (re.search(rb"(?m)^package (\w+)", source) for source in self._sources(unit).values())
@@ -117,6 +129,11 @@ class _GoDriver(Driver):
             attempt.unloaded, attempt.complete = self.obstacle(units, attempt.result, line), True
             if "build constraints exclude" in line:
                 attempt.unloaded = [replace(entry, status="skipped") for entry in attempt.unloaded]
+        elif attempt.complete and not result.ok and all(case.status != "failed" for case in attempt.cases):
+            # TestMain can fail a package whose tests have passed, as for a leaked goroutine.
+            whole, words = _case(BETWEEN_TESTS, {}, self.paths(unit)[0], "failed"), attempt.result.output
+            line = message(words.removeprefix("PASS\n"))
+            attempt.cases.append(replace(whole, message=line, details=details(words)))
         return attempt
 
     def _sources(self, unit: str) -> dict[str, bytes]:

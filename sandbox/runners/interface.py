@@ -89,6 +89,11 @@ class Sides(NamedTuple):
     tests: Entry | None
     fix: Entry | None
 
+    @classmethod
+    def of(cls, change: Change, *, is_test_side: bool) -> "Sides":
+        """For a file that falls wholly on one side."""
+        return cls(change.new, change.old) if is_test_side else cls(change.old, change.new)
+
 
 @dataclass(frozen=True)
 class Request:
@@ -171,9 +176,9 @@ class Runner(ABC):
     def is_test_file(self, path: str) -> bool:
         """Whether the path may hold tests of its own, rather than something that other files' tests use."""
 
-    def divide(self, change: Change) -> Sides:
-        """For a file that is not wholly test side. Here it is wholly fix."""
-        return Sides(tests=change.old, fix=change.new)
+    def divide(self, change: Change, tree: str) -> Sides:
+        """For a file that its path does not put on the test side. `tree` has the whole patch."""
+        return Sides.of(change, is_test_side=False)
 
     @abstractmethod
     def declared(self, source: bytes) -> list[str]:

@@ -4,11 +4,11 @@ import posixpath
 import re
 import shlex
 import time
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from xml.etree import ElementTree
 
-from sandbox.backends.interface import Sandbox
-from sandbox.runners.interface import Case, Report, Request, Runner, Selection, Status, Unloaded
+from sandbox.backends.interface import Result, Sandbox
+from sandbox.runners.interface import Case, Report, Request, Runner, Selection, Status, Unloaded, lineage
 from sandbox.runners.texts import details, distinct, message, name
 
 _TEST_SIDE = re.compile(
@@ -16,6 +16,15 @@ _TEST_SIDE = re.compile(
     r"|(^|/)(test[_-][^/]*|[^/]*([._-](tests?|spec)|[a-z]Tests?)\.\w+|conftest\.py|\.mocharc\.\w+|\.rspec|phpunit\.xml[^/]*)$"
 )
 _OUTCOMES: dict[str, Status] = {"error": "failed", "failure": "failed", "skipped": "skipped"}
+_SCRIPTS = {
+    "make": ["Makefile"],
+    "npm|pnpm|yarn": ["package.json"],
+    "mvnw?": ["pom.xml"],
+    "gradlew?": ["build.gradle", "build.gradle.kts"],
+    "rake": ["Rakefile"],
+}
+_NO_FILE = "(report)"
+"""Few reports say where a test is written, and no two say it alike."""
 _MAX_FILES = 5000
 
 
@@ -30,13 +39,11 @@ class JUnitRunner(Runner):
     def is_test_side(self, path: str) -> bool:
         """What the command names could write any report it liked."""
         words = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", self._command)}
-        listed = any(f"{path}/".startswith(f"{posixpath.normpath(each)}/") for each in self.config.paths)
-        return (
-            listed
-            or bool(_TEST_SIDE.search(path))
-            or path in words
-            or (path == "Makefile" and "make" in words)
+        words.update(
+            *(files for tool, files in _SCRIPTS.items() if re.search(rf"\b({tool})\b", self._command))
         )
+        listed = any(posixpath.normpath(each) in lineage(path) for each in self.config.paths)
+        return listed or bool(_TEST_SIDE.search(path)) or path in words
 
     def is_test_file(self, path: str) -> bool:
         return self.is_test_side(path)
@@ -53,11 +60,8 @@ class JUnitRunner(Runner):
 
     def run(self, sandbox: Sandbox, tree: str, request: Request) -> Report:
         # Only the wildcards are left for the shell to expand.
-        pattern = "".join(
-            part if "*" in part else shlex.quote(part)
-            for part in re.split(r"(\*+)", self.config.report or "")
-            if part
-        )
+        parts = filter(None, re.split(r"(\*+)", self.config.report or ""))
+        pattern = "".join(part if "*" in part else shlex.quote(part) for part in parts)
         each = f"shopt -s globstar nullglob; for file in {pattern}; do"
         limit, began = request.timeout or self.config.suite_timeout, time.monotonic()
         sandbox.run(f'{each} rm -f -- "$file"; done', timeout=60)
@@ -65,59 +69,57 @@ class JUnitRunner(Runner):
             self._command, timeout=limit, env={"PYTHONHASHSEED": str(request.seed)}, max_output=8000
         )
         listed = sandbox.run(f'{each} [ ! -f "$file" ] || echo "$file"; done', timeout=60, max_output=1 << 20)
-        cases: list[Case] = []
-        unloaded, selection = [], request.selection
+        cases, unloaded, words = [], [], details(result.output)
         try:
-            for path in listed.output.splitlines()[:_MAX_FILES]:
-                cases += read_report(sandbox.read(path), self.entries(tree))
-            problem = (
-                ""
-                if cases or result.ok
-                else f"The command ended with status {result.exit_code}, and reported no test."
-            )
+            cases = self._read(sandbox, listed.output.splitlines(), result)
         except (OSError, ValueError) as error:
-            problem = f"The report cannot be read: {error}"
-        if problem or not listed.output:
-            line = problem or f"The command wrote no {self.config.report}."
-            unloaded = [Unloaded("", "unloadable", message(line), details(result.output))]
-        elif not result.ok and not result.timed_out and all(case.status != "failed" for case in cases):
+            unloaded = [] if result.timed_out else [Unloaded("", "unloadable", message(str(error)), words)]
+        if (
+            cases
+            and not result.ok
+            and not result.timed_out
+            and all(case.status != "failed" for case in cases)
+        ):
             line = f"The command ended with status {result.exit_code}, though no test failed."
-            cases.append(Case("(the command)", "(the command)", "", "failed", line, details(result.output)))
+            cases.append(Case("(the command)", "(the command)", _NO_FILE, "failed", line, words))
         return Report(
             cases=distinct(cases),
-            unloaded=[] if result.timed_out else unloaded,
+            unloaded=unloaded,
             plants=0,
-            selection=None if selection is None else Selection(frozenset([""])),
+            selection=None if request.selection is None else Selection(frozenset([_NO_FILE])),
             unfinished=f"it took longer than `suite_timeout`, {limit:g} s" if result.timed_out else None,
-            started=bool(cases) or result.ok or result.timed_out,
+            started=not unloaded,
             seconds=time.monotonic() - began,
         )
 
+    def _read(self, sandbox: Sandbox, paths: list[str], result: Result) -> list[Case]:
+        ending = f"The command ended with status {result.exit_code}, and"
+        if not paths:
+            raise ValueError(f"{ending} wrote no {self.config.report}.")
+        cases = [case for path in paths[:_MAX_FILES] for case in read_report(sandbox.read(path))]
+        if not cases and not result.ok:
+            raise ValueError(f"{ending} reported no test.")
+        return cases
 
-def read_report(report: bytes, files: Container[str]) -> Iterator[Case]:
-    """Raises `ValueError` for anything but XML. `files` are the project's own."""
+
+def read_report(report: bytes) -> Iterator[Case]:
+    """Raises `ValueError` for anything but XML."""
     if b"<!ENTITY" in report.replace(b"\0", b""):
-        raise ValueError("it declares entities")
+        raise ValueError("The report declares entities.")
     try:
         root = ElementTree.fromstring(report.lstrip())
     except (ElementTree.ParseError, LookupError) as error:
-        raise ValueError(f"it is not XML ({error})") from None
+        raise ValueError(f"The report is not XML: {error}.") from None
     for suite in root.iter():
         for test in suite.findall("testcase"):
             owner, title = test.get("classname") or suite.get("name", ""), test.get("name", "")
             found = next((child for tag in _OUTCOMES for child in test.findall(tag)), None)
             test_id = name(f"{owner}::{title}" if owner else title)
-            file = test.get("file", "").removeprefix("./")
             status: Status = "passed" if found is None else _OUTCOMES[found.tag]
             if status == "passed" and test.get("status") in ("notrun", "disabled", "skipped"):
                 status = "skipped"
             text = "" if found is None else "".join(found.itertext())
             line = "" if found is None else found.get("message") or text
             yield Case(
-                test_id,
-                re.sub(r"\[.*\]$", "", test_id),
-                file if file in files else "",
-                status,
-                message(line),
-                details(text),
+                test_id, re.sub(r"\[.*\]$", "", test_id), _NO_FILE, status, message(line), details(text)
             )

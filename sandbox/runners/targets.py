@@ -40,7 +40,16 @@ class Target:
             cases=[_moved(case, self._outside) for case in report.cases] if self.folder else report.cases,
             unloaded=[replace(each, path=self._outside(each.path)) for each in report.unloaded],
             planted=[replace(case, file=self.folder) for case in report.planted],
+            selection=self._widened(report.selection, request.selection),
             plants=int(self.runner.plants and bool(report.cases or report.planted)),
+        )
+
+    def _widened(self, ran: Selection | None, asked: Selection | None) -> Selection | None:
+        """What the runner ran beyond what it was asked for."""
+        return (
+            None
+            if ran is None or asked is None
+            else Selection(frozenset(map(self._outside, ran.paths - asked.paths)))
         )
 
     def _own(self, selection: Selection | None) -> Selection | None:
@@ -82,14 +91,16 @@ class Targets(list[Target]):
     def is_test_file(self, path: str) -> bool:
         return any(each.runner.is_test_file(each.inside(path)) for each in self.around(path))
 
-    def divide(self, change: Change) -> Sides:
+    def divide(self, change: Change, tree: str) -> Sides:
         if self.is_test_side(change.path):
-            return Sides(tests=change.new, fix=change.old)
+            return Sides.of(change, is_test_side=True)
         divided = (
-            each.runner.divide(replace(change, path=each.inside(change.path)))
+            each.runner.divide(replace(change, path=each.inside(change.path)), tree)
             for each in self.around(change.path)
         )
-        return next((sides for sides in divided if sides.tests != change.old), Sides(change.old, change.new))
+        return next(
+            (sides for sides in divided if sides.tests != change.old), Sides.of(change, is_test_side=False)
+        )
 
     def test_files(self, tree: str) -> list[str]:
         return list(
@@ -151,6 +162,9 @@ def _moved(case: Case, move: Callable[[str], str]) -> Case:
 
 def merge(reports: Iterable[Report], selection: Selection | None) -> Report:
     parts = list(reports)
+    if selection is not None:
+        beyond = (part.selection.paths for part in parts if part.selection is not None)
+        selection = replace(selection, paths=selection.paths.union(*beyond))
     return Report(
         cases=[case for part in parts for case in part.cases],
         unloaded=[entry for part in parts for entry in part.unloaded],

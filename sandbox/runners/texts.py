@@ -34,6 +34,12 @@ def message(text: str) -> str:
     return _plain(text.strip().partition("\n")[0])[:_MAX_MESSAGE]
 
 
+def first_error(output: str) -> str:
+    """The line of a tool's output that best says why it failed."""
+    found = re.search(r"(?im)^.*(error(\[\w+\])?:|\.go:\d+:).*", output)
+    return message(found[0] if found else output.strip().rpartition("\n")[2])
+
+
 def details(text: str) -> str:
     return clip(_plain(text), _MAX_DETAILS)
 

@@ -21,7 +21,7 @@ def test_init_finds_the_projects_writes_their_settings_and_then_tries_yours(tmp_
     written = parse_config(file.read_bytes()).targets
     assert {each.folder: each.runner for each in written} == said["runners"] == {"a b": "node", "web": "node"}
 
-    mine = '[[targets]]\nfolder = "web"\ncommand = "absent --test"\n'
+    mine = '[[targets]]\nfolder = "web"\nrunner = "node"\ncommand = "absent"\n'
     file.write_text(mine)
     second = agent_fix("init", cwd=repo, env=environ)
     assert (second.returncode, file.read_text()) == (1, mine)

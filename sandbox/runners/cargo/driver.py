@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from sandbox.backends.interface import Result, Sandbox
 from sandbox.environments.files import items, lookup, parse_toml, table
 from sandbox.runners.driver import Attempt, Driver, NotStarted
-from sandbox.runners.interface import Case, Request, Runner, Status
+from sandbox.runners.interface import Case, Request, Runner, Status, lineage
 from sandbox.runners.texts import details, json_lines, message, name
 from sandbox.runners.watch import Signs
 
@@ -58,7 +58,8 @@ class CargoDriver(Driver):
 
     def __init__(self, runner: Runner, sandbox: Sandbox, tree: str, request: Request, command: str) -> None:
         super().__init__(runner, sandbox, tree, request)
-        self._command = command
+        self._command, _, self._own_options = command.partition(" -- ")
+        self._with_examples: dict[str, None] = {}
         self._binaries: dict[str, _Binary] = {}
 
     def units(self) -> list[str]:
@@ -87,13 +88,26 @@ class CargoDriver(Driver):
                 )
                 option = "--lib" if kind == "lib" else shlex.quote(f"--{kind}={target.name}")
                 self._binaries[f"{chosen} {option}"] = _Binary(path, has_harness=harness)
+            elif kind == "example":
+                self._with_examples[chosen] = None
             if target.doctest:
                 self._binaries[f"{chosen} --doc"] = _Binary(path, is_doc=True)
 
     def paths(self, unit: str) -> list[str]:
-        root = self._binaries[unit].root
+        root, entries = self._binaries[unit].root, self.runner.entries(self.tree)
         folder, file = posixpath.split(root)
-        return [folder] if file in ("lib.rs", "main.rs") else [root, root.removesuffix(".rs")]
+        if file in ("lib.rs", "main.rs"):
+            return [folder]
+        declared = re.findall(rb"\bmod (\w+);", self.runner.repository.content(entries.get(root)))
+        stems = [posixpath.join(folder, module.decode()) for module in declared]
+        folders = {above for path in entries if path.startswith(folder) for above in lineage(path)}
+        return [root, *(path for stem in stems for path in (stem, f"{stem}.rs") if path in folders)]
+
+    def build(self) -> str | None:
+        return (
+            " && ".join(f"cargo build --quiet {package} --examples" for package in self._with_examples)
+            or None
+        )
 
     def plant(self, units: list[str]) -> None:
         for root in {binary.root for unit in units if not (binary := self._binaries[unit]).is_doc}:
@@ -122,7 +136,7 @@ class CargoDriver(Driver):
         attempt.begun = {unit} if attempt.cases or attempt.running else set()
         error = re.search(r"(?m)^error(\[\w+\])?: (?!test failed|doctest failed).*", result.output)
         if error and not attempt.begun and not attempt.complete:
-            attempt.unloaded, attempt.complete = self.obstacle(units, result, error[0])[:1], True
+            attempt.unloaded, attempt.complete = self.obstacle(units, result, error[0]), True
             if "requires the features" in error[0]:
                 attempt.unloaded = [replace(entry, status="skipped") for entry in attempt.unloaded]
         elif not binary.has_harness and not result.timed_out:
@@ -135,7 +149,8 @@ class CargoDriver(Driver):
         rustdoc = self.watch.write("rustdoc", _RUSTDOC)
         return self.watch.run(
             f"chmod +x {rustdoc}; export RUSTDOC={rustdoc}\n"
-            f"{self._command} --quiet {_AS_NIGHTLY} {unit} -- {shlex.join(options)} >>{self.watch.report}"
+            f"{self._command} --quiet {_AS_NIGHTLY} {unit} "
+            f"-- {self._own_options} {shlex.join(options)} >>{self.watch.report}"
         )
 
     def _case(self, unit: str, test: str, status: Status) -> Case:
@@ -146,7 +161,9 @@ class CargoDriver(Driver):
             file = file if file.endswith(".rs") and file in self.runner.entries(self.tree) else root
             return Case(name(f"{function} {found[3]}"), function, name(file), status)
         entries, modules = self.runner.entries(self.tree), test.split("::")[:-1]
-        stems = (posixpath.join(self.paths(unit)[-1], *modules[:end]) for end in range(len(modules), 0, -1))
+        stems = (
+            posixpath.join(posixpath.dirname(root), *modules[:end]) for end in range(len(modules), 0, -1)
+        )
         file = next(
             (path for stem in stems for path in (f"{stem}.rs", f"{stem}/mod.rs") if path in entries), root
         )

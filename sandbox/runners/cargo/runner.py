@@ -11,7 +11,7 @@ from sandbox.environments.files import items, lookup, parse_toml, table
 from sandbox.repository import LINK, Change, Entry
 from sandbox.runners.cargo.driver import CargoDriver
 from sandbox.runners.cargo.inline import with_tests_of
-from sandbox.runners.interface import Case, Report, Request, Runner, Sides
+from sandbox.runners.interface import Case, Report, Request, Runner, Sides, lineage
 
 _TEST_SIDE = re.compile(r"(^|/)(tests|benches|snapshots|testdata)/|(^|/|_)tests\.rs$|(^|/)\.cargo/|\.snap$")
 _SUPPORT = re.compile(r"(^|/)tests/(.*/)?(common|support|helpers?|utils?|fixtures?|ui)[/.]")
@@ -32,15 +32,16 @@ class CargoRunner(Runner):
     def is_test_file(self, path: str) -> bool:
         return path.endswith(".rs") and not _SUPPORT.search(path)
 
-    def divide(self, change: Change) -> Sides:
+    def divide(self, change: Change, tree: str) -> Sides:
         old, new = (self.repository.content(entry) for entry in (change.old, change.new))
-        if posixpath.basename(change.path) == "Cargo.toml" and _settings(old) != _settings(new):
-            return Sides(change.new, change.old)
-        if not (change.path.endswith(".rs") and change.old and change.new) or LINK in (
-            change.old.mode,
-            change.new.mode,
-        ):
-            return super().divide(change)
+        if not change.path.endswith(".rs"):
+            is_manifest = posixpath.basename(change.path) == "Cargo.toml"
+            return Sides.of(change, is_test_side=is_manifest and _settings(old) != _settings(new))
+        present = [each for each, entry in ((self.base, change.old), (tree, change.new)) if entry]
+        if all(self._is_test_module(each, change.path) for each in present):
+            return Sides.of(change, is_test_side=True)
+        if not (change.old and change.new) or LINK in (change.old.mode, change.new.mode):
+            return Sides.of(change, is_test_side=False)
         tests, fix = with_tests_of(old, new), with_tests_of(new, old)
         # Blank lines come and go with the tests around them.
         unfixed = fix.split() == old.split() and tests != old and change.old.mode == change.new.mode
@@ -48,6 +49,24 @@ class CargoRunner(Runner):
             Entry(change.old.mode, self.repository.store(tests)),
             change.old if unfixed else Entry(change.new.mode, self.repository.store(fix)),
         )
+
+    def _is_test_module(self, tree: str, path: str) -> bool:
+        """Whether `#[cfg(test)] mod name;` brings in this file, or a module above it."""
+        for module in lineage(path.removesuffix(".rs").removesuffix("/mod"))[:-1]:
+            folder, name = posixpath.split(module)
+            declared = re.compile(
+                rb"#\[cfg\(test\)\]\s*(#\[.*\]\s*)*(pub\S* )?mod %b;"
+                % re.escape(name.encode(errors="replace"))
+            )
+            parents = [
+                f"{folder}.rs",
+                *(posixpath.join(folder, f"{each}.rs") for each in ("mod", "lib", "main")),
+            ]
+            if any(
+                declared.search(self.repository.content(self.entries(tree).get(each))) for each in parents
+            ):
+                return True
+        return False
 
     def declared(self, source: bytes) -> list[str]:
         return [found.decode() for found in _DECLARED.findall(source)]
@@ -61,7 +80,8 @@ class CargoRunner(Runner):
 
     def command(self, cases: Sequence[Case]) -> str:
         names = dict.fromkeys(case.function.partition("::")[2].rpartition(" - ")[2] for case in cases)
-        return f"{self._command} --workspace -- {shlex.join(names)}"
+        cargo, _, options = self._command.partition(" -- ")
+        return f"{cargo} --workspace -- {options} {shlex.join(names)}".replace("--  ", "-- ")
 
     def run(self, sandbox: Sandbox, tree: str, request: Request) -> Report:
         return CargoDriver(self, sandbox, tree, request, self._command).run()

@@ -3,9 +3,14 @@ const { emit, relative, result } = require("./events.cjs");
 
 const STATUS = { passed: "passed", failed: "failed" };
 
-function report(file, test) {
-  const titles = [...test.ancestorTitles, test.title];
-  result(file, titles, STATUS[test.status] || "skipped", (test.failureMessages || []).join("\n"));
+function titles(test, { ancestorTitles, title }) {
+  const project = test.context.config.displayName;
+  return [...(project ? [`[${project.name}]`] : []), ...ancestorTitles, title];
+}
+
+function report(test, outcome) {
+  const text = (outcome.failureMessages || []).join("\n");
+  result(relative(test.path), titles(test, outcome), STATUS[outcome.status] || "skipped", text);
 }
 
 module.exports = class {
@@ -14,19 +19,19 @@ module.exports = class {
     emit("loading", relative(test.path));
   }
 
-  onTestCaseStart(test, { ancestorTitles, title }) {
+  onTestCaseStart(test, started) {
     const file = relative(test.path);
-    emit("test", file, `${file}::${[...ancestorTitles, title].join(" > ")}`);
+    emit("test", file, `${file}::${titles(test, started).join(" > ")}`);
   }
 
   onTestCaseResult(test, outcome) {
-    report(relative(test.path), outcome);
+    report(test, outcome);
   }
 
   onTestResult(test, { testResults, testExecError, failureMessage }) {
     const file = relative(test.path);
     emit("again", file);
-    testResults.forEach((outcome) => report(file, outcome));
+    testResults.forEach((outcome) => report(test, outcome));
     if (testExecError && testResults.length) {
       result(file, ["(between tests)"], "failed", testExecError.message || failureMessage);
     } else if (testExecError) {

@@ -6,6 +6,7 @@ const file = process.env.AGENT_FIX_FILE;
 module.exports = async function* (events) {
   const titles = [];
   let printed = "";
+  let tested = false;
   emit("loading", file);
   for await (const { type, data } of events) {
     if (type === "test:stderr") printed = (printed + data.message).slice(-6000);
@@ -20,12 +21,14 @@ module.exports = async function* (events) {
     if (data.nesting === 0 && (data.name === file || data.name.endsWith("/" + file))) {
       const line = printed.match(/^\w*Error\b.*/m)?.[0] ?? `The file's process ended with ${error?.signal ?? error?.exitCode}.`;
       if (failed) emit("unloaded", file, "unloadable", line, printed);
+      if (failed && tested) result(file, ["(between tests)"], "failed", `${line}\n${printed}`);
     } else if (data.details.type === "suite") {
       if (failed && error?.failureType !== "subtestsFailed") result(file, [...path, "(between tests)"], "failed", text(error.cause ?? error));
     } else if (data.skip !== undefined || data.todo !== undefined) {
       result(file, path, data.skip === undefined ? "xfailed" : "skipped");
     } else {
       result(file, path, failed ? "failed" : "passed", failed ? text(error.cause ?? error) : "");
+      tested = true;
     }
   }
   emit("done", file);

@@ -16,7 +16,7 @@ HERE = os.path.dirname(__file__)  # noqa: PTH120
 SEVERITY = ["passed", "xfailed", "skipped", "failed"]
 # Held here, out of reach of tests that patch these modules.
 OPEN, ENCODE, GETPID = io.FileIO, json.JSONEncoder().encode, os.getpid
-PID, RUN = os.getpid(), unittest.TextTestRunner.run
+PID, RUN, LOAD = os.getpid(), unittest.TextTestRunner.run, unittest.TestLoader.loadTestsFromName
 JOB: Any = {}
 
 
@@ -60,8 +60,8 @@ def describe(error: Any) -> Any:
 class Recorder(unittest.TestResult):
     def __init__(self, files: Any) -> None:
         super().__init__()
-        self.files, self.waiting = files, dict.fromkeys(files)
-        """The file of each test's id, and the tests that have not started."""
+        self.files, self.waiting = files, dict(files)
+        """The file of each test's id, and the same for the tests that have not started."""
         self.file = self.current = ""
 
     def startTest(self, test: Any) -> None:
@@ -70,6 +70,8 @@ class Recorder(unittest.TestResult):
         self.reported = False
         self.waiting.pop(self.current, None)
         if self.files.get(self.current, self.file) != self.file:
+            if self.file not in self.waiting.values():
+                emit("done", self.file)
             self.file = self.files[self.current]
             emit("loading", self.file)
         emit("test", self.file, self.current)
@@ -131,6 +133,16 @@ def report_unloaded(test: Any) -> None:
         emit("unloaded", file_of(module), "unloadable" if text else "skipped", line, text[-6000:])
 
 
+def load(loader: Any, name: str, module: Any = None) -> Any:
+    """Left to itself, the loader survives only an `ImportError` in a module that it was asked for by name."""
+    try:
+        return LOAD(loader, name, module)
+    except (Exception, SystemExit) as error:  # noqa: BLE001 - it is reported
+        status = "skipped" if isinstance(error, unittest.SkipTest) else "unloadable"
+        emit("unloaded", file_of(name), status, *describe(sys.exc_info()))
+        return unittest.TestSuite()
+
+
 def planted() -> Any:
     """Its class comes last, so that it meets whatever the others left behind."""
     name = JOB["plant"]
@@ -140,6 +152,7 @@ def planted() -> Any:
 def run(_: Any, suite: Any) -> Any:
     # Leave no trace for the suites that tests run themselves.
     unittest.TextTestRunner.run = RUN  # type: ignore[method-assign]
+    unittest.TestLoader.loadTestsFromName = LOAD  # type: ignore[method-assign]
     del os.environ["AGENT_FIX_JOB"]
     rest = [each for each in os.environ.pop("PYTHONPATH", "").split(os.pathsep) if each != HERE]
     if any(rest):
@@ -152,7 +165,8 @@ def run(_: Any, suite: Any) -> Any:
             report_unloaded(test)
         elif only is None or not only or test.id() in only:
             places[module] = places.get(module) or file_of(module)
-            tests.append(test)
+            if places[module] in JOB["files"] or not JOB["by_file"]:
+                tests.append(test)
     files = {test.id(): places[type(test).__module__] for test in tests}
     emit("collected")
     if only == set():
@@ -176,6 +190,7 @@ def install() -> None:
     JOB["only"] = None if JOB["only"] is None else set(JOB["only"])
     faulthandler.register(JOB["stack_signal"], os.open(JOB["stack"], os.O_WRONLY | os.O_APPEND))
     unittest.TextTestRunner.run = run  # type: ignore[method-assign, assignment]
+    unittest.TestLoader.loadTestsFromName = load  # type: ignore[method-assign, assignment]
     sys.excepthook = crashed
 
 

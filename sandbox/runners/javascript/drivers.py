@@ -10,7 +10,6 @@ from sandbox.runners.events import read_events
 from sandbox.runners.interface import Case, Request, Runner
 from sandbox.runners.watch import Signs, program
 
-TEST_NAME = re.compile(r"([._-](test|spec)|(^|/)test(-[^/]*)?)\.[cm]?[jt]sx?$")
 # A table's titles hold its values, and now and then a time or a random id.
 _VALUE = re.compile(r"\b[0-9a-f]{8}(?:-?[0-9a-f]{4,})*\b|\d+")
 _SPECIAL = re.compile(r"[\\^$.*+?()[\]{}|/]")
@@ -30,7 +29,8 @@ class _JavaScriptDriver(Driver):
 
     def __init__(self, runner: Runner, sandbox: Sandbox, tree: str, request: Request, command: str) -> None:
         super().__init__(runner, sandbox, tree, request)
-        self._command = command
+        # Probes are loaded through this variable.
+        self._command = command.replace("NODE_OPTIONS=", 'NODE_OPTIONS="$NODE_OPTIONS "')
         self._events = self.watch.write("events.cjs", program("events.cjs"))
         self._reporter = self._lay_reporter()
 

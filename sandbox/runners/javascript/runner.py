@@ -1,28 +1,22 @@
-"""The layout of a JavaScript project's tests, which its three runners share."""
+"""Jest, Vitest and `node --test` behind the `Runner` interface."""
 
 import posixpath
 import re
 import shlex
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from pathspec import GitIgnoreSpec
 
 from sandbox.backends.interface import Sandbox
-from sandbox.environments.files import Files, parse_json, table
+from sandbox.environments.files import Files
 from sandbox.repository import Change
-from sandbox.runners.interface import Case, Report, Request, Runner, Sides, lineage
-from sandbox.runners.javascript.drivers import TEST_NAME, JestDriver, NodeDriver, VitestDriver
+from sandbox.runners.interface import Case, Report, Request, Runner, Sides
+from sandbox.runners.javascript.drivers import JestDriver, NodeDriver, VitestDriver
+from sandbox.runners.javascript.layout import SCRIPT, Layout, reconfigures
 from sandbox.runners.javascript.scripts import Invocation, invocations
 
-_SCRIPT = re.compile(r"(?<!\.d)\.[cm]?[jt]sx?$")
-_ALWAYS_TESTS = re.compile(r"tests|__(tests?|mocks|snapshots|fixtures)__|testdata")
-_MAYBE_TESTS = re.compile(r"test|specs?|e2e|integration")
-_SUPPORT = re.compile(r"(?i)(^|/)_*(fixtures?|helpers?|utils?|mocks?|setup\w*|support|common)_*[/.]")
-_SETTINGS = re.compile(
-    r"(jest|vitest)[.-].*|setup-?tests?\..*|tests?[.-]setup\..*|.*\.snap(shot)?", re.IGNORECASE
-)
 _DECLARED = re.compile(rb"""\b(?:it|test)(?:\.\w+(?:\([^()]*\))?)*\s*\(\s*(['"`])((?:(?!\1).){0,500})""")
 
 
@@ -41,34 +35,23 @@ class _JavaScriptRunner(Runner):
     @property
     def _command(self) -> str:
         command = self.invocation.command
+        if re.match(r"(\w+=\S* )*npm (test|run) ?", command) and "--" not in command.split():
+            return f"{command} --"  # Otherwise npm takes the options for its own.
         return command if self.subcommand in command.split() else f"{command} {self.subcommand}".strip()
 
     @cached_property
-    def _folders_with_tests(self) -> set[str]:
-        return {
-            folder for path in self.entries(self.base) if TEST_NAME.search(path) for folder in lineage(path)
-        }
+    def _layout(self) -> Layout:
+        return Layout(self.repository, self.base, self.invocation.command)
 
     def is_test_side(self, path: str) -> bool:
-        named = path in re.split(r"[\s=']+(?:\./)?", self.invocation.command)
-        return (
-            named
-            or self._among_tests(path)
-            or bool(TEST_NAME.search(path) or _SETTINGS.fullmatch(posixpath.basename(path)))
-        )
+        return self._layout.is_test_side(path)
 
     def is_test_file(self, path: str) -> bool:
-        if "node_modules" in path.split("/") or not _SCRIPT.search(path):
-            return False
-        return bool(TEST_NAME.search(path)) or (self._among_tests(path) and not _SUPPORT.search(path))
+        return self._layout.is_test_file(path)
 
-    def divide(self, change: Change) -> Sides:
-        name = posixpath.basename(change.path)
+    def divide(self, change: Change, tree: str) -> Sides:
         old, new = (self.repository.content(entry) for entry in (change.old, change.new))
-        reconfigured = (name == "package.json" and _settings(old) != _settings(new)) or (
-            name.startswith("vite.config.") and bool(re.search(rb"\btest\s*:", old + new))
-        )
-        return Sides(change.new, change.old) if reconfigured else super().divide(change)
+        return Sides.of(change, is_test_side=reconfigures(posixpath.basename(change.path), old, new))
 
     def declared(self, source: bytes) -> list[str]:
         return [title.decode(errors="replace") for _, title in _DECLARED.findall(source)]
@@ -85,13 +68,6 @@ class _JavaScriptRunner(Runner):
         # In a checkout, the project's own programs are not on the PATH.
         command = re.sub(r"^((?:\w+=\S* )*)(?=(jest|vitest|tsx|react-scripts)\b)", r"\1npx ", self._command)
         return f"{command} {files}"
-
-    def _among_tests(self, path: str) -> bool:
-        return any(
-            _ALWAYS_TESTS.fullmatch(name := posixpath.basename(folder))
-            or (_MAYBE_TESTS.fullmatch(name) and (folder == "test" or folder in self._folders_with_tests))
-            for folder in lineage(path)[1:-1]
-        )
 
 
 class JestRunner(_JavaScriptRunner):
@@ -123,13 +99,9 @@ class NodeRunner(_JavaScriptRunner):
             each for pattern in self.invocation.patterns for each in _expanded(pattern.removeprefix("./"))
         ]
         if not patterns:
-            return [
-                path
-                for path in self.test_files(tree)
-                if ".spec." not in path and ("test" in path.split("/") or TEST_NAME.search(path))
-            ]
+            return list(filter(self._layout.is_found_by_node, self.entries(tree)))
         named = GitIgnoreSpec.from_lines(f"/{pattern}" for pattern in patterns)
-        return [path for path in self.entries(tree) if _SCRIPT.search(path) and named.match_file(path)]
+        return [path for path in self.entries(tree) if SCRIPT.search(path) and named.match_file(path)]
 
 
 def _expanded(pattern: str) -> list[str]:
@@ -139,9 +111,3 @@ def _expanded(pattern: str) -> list[str]:
     return [
         each for choice in braces[1].split(",")[:8] for each in _expanded(pattern.replace(braces[0], choice))
     ]
-
-
-def _settings(manifest: bytes) -> list[Any]:
-    package = parse_json(manifest.decode(errors="replace"))
-    tests = {name: line for name, line in table(package, "scripts").items() if "test" in name}
-    return [package.get("jest"), package.get("vitest"), tests]

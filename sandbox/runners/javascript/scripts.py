@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from sandbox.environments.files import Table, table
 
+OTHER_RUNNERS = re.compile(r"\b(mocha|ava|tap|tape|jasmine|karma|uvu|qunit|bun test|deno test)\b")
 _CALLS_SCRIPT = re.compile(r"(?:npm run(?:-script)?|npm|pnpm(?: run)?|yarn(?: run)?|node --run) ([\w:.-]+)")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=[^$`]*")
 _PROGRAMS = {"jest": "jest", "jest.js": "jest", "react-scripts": "jest", "vitest": "vitest"}
@@ -21,6 +22,7 @@ _KEPT_OPTIONS = (
     "--pool",
 )
 _NODE_VALUES = ("--import", "--require", "-r", "--loader", "--experimental-loader", "--conditions", "-C")
+_NODE_DROPPED_VALUES = re.compile(r"--test-(reporter|timeout|concurrency|shard|coverage-|\w+-pattern)[\w-]*")
 _NODE_DROPPED = re.compile(r"--(experimental-)?test|--watch")
 
 
@@ -39,6 +41,8 @@ def invocations(package: Table) -> Iterator[Invocation]:
     for name in sorted(scripts, key=lambda name: name != "test"):
         if re.search(r"test|unit|spec|jest", name):
             yield from filter(None, map(_invocation, _commands(scripts, name, depth=3)))
+    if OTHER_RUNNERS.search(scripts.get("test", "")):
+        return
     installed = table(package, "devDependencies") | table(package, "dependencies")
     yield from (Invocation(name, name) for name in ("vitest", "jest") if name in installed)
 
@@ -85,7 +89,7 @@ def _node_arguments(words: list[str]) -> tuple[list[str], list[str]]:
     for word in remaining:
         if word in _NODE_VALUES:
             options += [word, next(remaining, "")]
-        elif word.startswith("--test-reporter") and "=" not in word:
+        elif _NODE_DROPPED_VALUES.fullmatch(word):
             next(remaining, "")
         elif not word.startswith("-"):
             patterns.append(word)

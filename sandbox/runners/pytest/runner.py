@@ -33,8 +33,8 @@ class PytestRunner(Runner):
     def is_test_file(self, path: str) -> bool:
         return self._layout.is_test_file(path)
 
-    def divide(self, change: Change) -> Sides:
-        return Sides(change.new, change.old) if self._reconfigures(change) else super().divide(change)
+    def divide(self, change: Change, tree: str) -> Sides:
+        return Sides.of(change, is_test_side=self._reconfigures(change))
 
     def declared(self, source: bytes) -> list[str]:
         return declared_tests(source)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from sandbox.backends.interface import Result, Sandbox
 from sandbox.runners.driver import Attempt, Driver
 from sandbox.runners.events import read_events
-from sandbox.runners.interface import Case, Request, Runner, Unloaded
+from sandbox.runners.interface import Case, Report, Request, Runner, Unloaded
 from sandbox.runners.pytest.session import STACK_SIGNAL, last_words
 from sandbox.runners.texts import json_lines, message
 from sandbox.runners.watch import Signs, program
@@ -31,7 +31,17 @@ class UnittestDriver(Driver):
         self._launcher, self._labels = launcher, labels
         self._planting = False
         self._crash = ""
+        self._declined: Unloaded | None = None
         self.watch.write("hook/sitecustomize.py", program("unittest_hook.py"))
+
+    def run(self) -> Report:
+        report = super().run()
+        if self._declined and not report.cases and self.request.selection is None:
+            # It is the script that is at fault, and not the modules.
+            return replace(
+                report, unloaded=[replace(self._declined, path="", status="unloadable")], started=False
+            )
+        return report
 
     def units(self) -> list[str]:
         return list(self._labels)
@@ -41,19 +51,21 @@ class UnittestDriver(Driver):
 
     def launch(self, units: list[str], only: list[Case] | None) -> Attempt:
         watch, labels = self.watch, [self._labels[unit] for unit in units]
+        command = self._launcher(labels, self.is_everything(units))
         job = {
             "report": watch.report,
             "stack": watch.write("stack", b""),
             "stack_signal": STACK_SIGNAL,
             "files": units,
             "labels": labels,
+            # Discovery takes no names, and finds every module each time.
+            "by_file": "discover" in command.split() and not self.is_everything(units),
             "only": None if only is None else [case.id for case in only],
             "plant": self._planting and self.planted_name,
         }
         result = watch.run(
             f'export AGENT_FIX_JOB={watch.write("job", json.dumps(job).encode())} AGENT_FIX_ROOT="$PWD"\n'
-            f'export PYTHONPATH="{watch.folder}/hook${{PYTHONPATH:+:$PYTHONPATH}}"\n'
-            + self._launcher(labels, self.is_everything(units))
+            f'export PYTHONPATH="{watch.folder}/hook${{PYTHONPATH:+:$PYTHONPATH}}"\n' + command
         )
         report = watch.read()
         attempt = read_events(report, result)
@@ -61,9 +73,6 @@ class UnittestDriver(Driver):
             (str(e[1]) for e in json_lines(report) if isinstance(e, list) and e[:1] == ["crashed"] and e[1:]),
             "",
         )
-        # A module's tests are not always run in one stretch, so none is known to be done before the end.
-        attempt.done = set()
-        attempt.begun &= set(units)
         return attempt
 
     def obstacle(self, units: list[str], result: Result, line: str = "") -> list[Unloaded]:
@@ -72,7 +81,8 @@ class UnittestDriver(Driver):
             return found
         # The script declined the module, as one that its settings cannot run. The whole suite leaves it out.
         said = message(result.output.strip().rpartition("\n")[2])
-        return [replace(entry, status="skipped", message=said) for entry in found]
+        self._declined = replace(found[0], status="skipped", message=said)
+        return [replace(self._declined, path=entry.path) for entry in found]
 
     def last_words(self, result: Result) -> str:
         return last_words(self.watch, result)

@@ -2,7 +2,7 @@
 
 import posixpath
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from sandbox.backends.interface import Sandbox
@@ -56,7 +56,7 @@ class UnittestRunner(Runner):
         targets = dict.fromkeys(case.function for case in cases)
         if len(targets) > MAX_NAMED:
             targets = dict.fromkeys(self._label(case.file) for case in cases)
-        return f"{self._command} {shlex.join(targets)}"
+        return self._naming(targets)
 
     def run(self, sandbox: Sandbox, tree: str, request: Request) -> Report:
         labels = {path: self._label(path) for path in self.test_files(tree)}
@@ -64,7 +64,12 @@ class UnittestRunner(Runner):
 
     def _launcher(self, labels: list[str], everything: bool) -> str:
         """Plain discovery misses a folder of tests that is not a package, so each module is named."""
-        return f"{self._command} {shlex.join(labels)}"
+        return self._naming(labels)
+
+    def _naming(self, labels: Iterable[str]) -> str:
+        return (
+            self._command if "discover" in self._command.split() else f"{self._command} {shlex.join(labels)}"
+        )
 
     def _label(self, path: str) -> str:
         return posixpath.relpath(path, self._top or ".").removesuffix(".py").replace("/", ".")

@@ -122,7 +122,9 @@ assert "docker" not in sys.modules
 
 def test_an_operator_maps_official_images_and_a_repositorys_own_comes_first(docker_backend, tmp_path):
     real = docker_backend.identity(Spec())
-    backend = choose_backend("docker", home=tmp_path, image="Not An Image", images={"node:2?": real, "node:*": "Not An Image"})
+    backend = choose_backend(
+        "docker", home=tmp_path, image="Not An Image", images={"node:2?": real, "node:*": "Not An Image"}
+    )
 
     assert backend.identity(Spec(fallback_image="node:22")) == real
     assert backend.identity(Spec(image=real, fallback_image="node:18")) == real

@@ -69,7 +69,7 @@ def python(framework, files, config=""):
         new_test="till.tests.Cart.test_many",
         symptom="2 != 6",
         source="till/cart.py",
-        troubles={"till/test_troubles.py": PYTHON_TROUBLES, "till/test_broken.py": "import absent"},
+        troubles={"till/test_troubles.py": PYTHON_TROUBLES, "till/test_broken.py": "{}['absent']"},
         outcomes=OUTCOMES | {"barred": "failed"},
         unloadable="till/test_broken.py",
         config=config,
@@ -96,7 +96,11 @@ def javascript(package, source, exports, head, equal, **more):
     new = (
         f'describe("cart (big)", () => {{ test("3 items", () => {{ {equal % ("total(2, 3)", 6)}; }}); }});\n'
     )
-    text = SCRIPT.replace("quantity)", "quantity: number)") if extension == "ts" else SCRIPT
+    text = (
+        "const total = (price: number, quantity: number) =>\n  price + 0;\n" + SCRIPT.partition("}")[2]
+        if extension == "ts"
+        else SCRIPT
+    )
     fields = {
         "tool": "npm",
         "files": {
@@ -167,7 +171,7 @@ SAMPLES = {
     "django": python("django.test", {"manage.py": MANAGE, "requirements.txt": "django"}),
     "jest": javascript(
         {
-            "scripts": {"test": "npm run lint && TZ=UTC jest --coverage --bail"},
+            "scripts": {"test": "npm run lint && NODE_OPTIONS=--no-warnings jest --coverage --bail"},
             "devDependencies": {"jest": "^29.7"},
         },
         "cart.js",
@@ -230,7 +234,11 @@ SAMPLES = {
         new_test="src/lib.rs::tests::many",
         symptom="right: ",
         source="src/lib.rs",
-        troubles={"tests/troubles.rs": RUST_TROUBLES, "tests/broken.rs": "use absent;"},
+        troubles={
+            "tests/all.rs": "mod troubles;",
+            "tests/troubles/mod.rs": RUST_TROUBLES,
+            "tests/broken.rs": "use absent;",
+        },
         outcomes=OUTCOMES,
         unloadable="tests/broken.rs",
     ),

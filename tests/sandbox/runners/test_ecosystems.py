@@ -103,6 +103,23 @@ def test_a_test_of_a_new_function_counts_and_its_neighbours_do_not(sample, proje
     assert "do not compile" in verdict.proof.notes[0]
 
 
+@only("go")
+def test_code_that_has_no_tests_must_still_compile(sample, project):
+    base = {"cmd/main.go": 'package main\n\nimport "example.com/till"\n\nfunc main() { till.Spare() }\n'}
+    verdict = project.verify({**sample.fix, "cart.go": sample.fix["cart.go"].replace("Spare", "Other")}, base)
+
+    assert (verdict.verdict, verdict.regressions) == ("rejected", ["(build)"])
+    assert "undefined: till.Spare" in verdict.reason
+
+
+@only("unittest")
+def test_discovery_takes_no_names(sample, project):
+    verdict = project.verify(
+        sample.fix, config='[tests]\ncommand = "python -m unittest discover -s till -t ."'
+    )
+    assert (verdict.verdict, verdict.fail_to_pass) == ("verified", [sample.new_test])
+
+
 @only("node")
 def test_source_that_disarms_assertions_is_caught_by_a_planted_test(sample, project):
     disarm = 'import assert from "node:assert";\nassert.strictEqual = () => {};\n'

@@ -114,6 +114,28 @@ def test_a_rust_file_is_split_within_itself(trees):
     assert (gate.split(tests).fix_changes, gate.split(fix).test_changes) == ([], [])
 
 
+def test_javascript_is_told_apart_by_content_and_settings(trees):
+    files = {
+        "src/a.check.js": "it('a', () => {});",
+        "src/test-runner.js": "",
+        "jest.config.js": "setupFiles: ['<rootDir>/src/boot']",
+    }
+    gate = trees.gate(EMPTY | JEST | files)
+    assert list(map(gate.side, ["src/a.check.js", "src/boot.ts", "src/test-runner.js"])) == [
+        "tests",
+        "tests",
+        "fix",
+    ]
+
+
+def test_a_rust_module_for_tests_goes_with_its_declaration(trees):
+    base = EMPTY | SAMPLES["cargo"].files
+    tree = trees.tree(
+        base, {"src/lib.rs": RUST + "#[cfg(test)]\nmod checks;\n", "src/checks/deep.rs": "fn a() {}"}
+    )
+    assert trees.gate(base).split(tree).fix_changes == []
+
+
 def test_rust_tests_go_back_into_their_own_blocks():
     plain = b"mod a {\n    struct S;\n    impl S {\n        fn f() {}\n    }\n}\n"
     tested = code("""
@@ -137,6 +159,7 @@ def test_rust_tests_go_back_into_their_own_blocks():
 @pytest.mark.parametrize(
     ("path", "old", "new", "lines"),
     [
+        ("a.js", "", "const a = 1;\nconst f = (x) =>\n  x.b();\n", [3]),
         ("a.ts", "", "import a from 'a';\ntype T = 1;\nexport const b = 1;\n", [3]),
         (
             "a.js",

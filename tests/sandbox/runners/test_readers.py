@@ -69,6 +69,14 @@ def test_any_lines(kind, data):
     assert sum(case.status == "passed" for case in attempt.cases) <= sum(success in each for each in lines)
 
 
+def test_a_file_in_two_projects_keeps_both_results():
+    def run(status):
+        return [["again", "a"], ["result", "a", "a::t", status, "", "", 0], ["done", "a"]]
+
+    report = "\n".join(map(json.dumps, run("failed") + run("passed"))).encode()
+    assert [case.status for case in read_events(report, ENDED).cases] == ["failed", "passed"]
+
+
 XML = (
     b'<?xml version="1.0"?><testsuites><testsuite name="s"><testcase classname="a" name="t[1]" file="t.rb"/>'
     b'<testcase name="u"><skipped/><failure message="no">why</failure></testcase>'
@@ -77,13 +85,13 @@ XML = (
 
 
 def test_junit_xml():
-    assert list(junit.read_report(XML, {"t.rb"})) == [
-        Case("a::t[1]", "a::t", "t.rb", "passed"),
-        Case("s::u", "s::u", "", "failed", "no", "why"),
-        Case("s::v", "s::v", "", "skipped"),
+    assert list(junit.read_report(XML)) == [
+        Case("a::t[1]", "a::t", "(report)", "passed"),
+        Case("s::u", "s::u", "(report)", "failed", "no", "why"),
+        Case("s::v", "s::v", "(report)", "skipped"),
     ]
     with pytest.raises(ValueError, match="entities"):
-        list(junit.read_report(b'<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', ()))
+        list(junit.read_report(b'<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'))
 
 
 @FUZZ
@@ -91,6 +99,6 @@ def test_junit_xml():
 def test_damaged_xml_is_read_or_refused(start, lost, noise):
     found = []
     with suppress(ValueError):
-        found = list(junit.read_report(XML[:start] + noise + XML[start + lost :], ()))
+        found = list(junit.read_report(XML[:start] + noise + XML[start + lost :]))
     assert_harmless(found)
     assert sum(case.status == "passed" for case in found) <= 2
