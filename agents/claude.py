@@ -96,7 +96,7 @@ class Claude:
 
 
 def with_breakpoints(messages: Sequence[Json]) -> list[Json]:
-    """Mark what to cache: the briefing that all roles share, and the last two user turns.
+    """Mark what to cache: the briefing that all roles share, after its images, and the last two user turns.
 
     The briefing is kept for an hour because a suite may run between two roles. A breakpoint looks back
     only 20 blocks, so marking the turn before the last keeps the hit after many parallel tool calls.
@@ -105,7 +105,8 @@ def with_breakpoints(messages: Sequence[Json]) -> list[Json]:
     for message in [message for message in marked if message["role"] == "user"][-2:]:
         message["content"][-1] = {**message["content"][-1], "cache_control": {"type": "ephemeral"}}
     opening = marked[0]["content"]
-    opening[0] = {**opening[0], "cache_control": {"type": "ephemeral", "ttl": "1h"}}
+    briefing = next(place for place, block in enumerate(opening) if block["type"] == "text")
+    opening[briefing] = {**opening[briefing], "cache_control": {"type": "ephemeral", "ttl": "1h"}}
     return marked
 
 

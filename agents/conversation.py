@@ -3,12 +3,13 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic
 
 from pydantic import ValidationError
 
+from agents.context.discussion import Screenshot
 from agents.journal import Journal
 from agents.model import MALFORMED, Json, Model, Reply, Request
 from agents.outcome import Record, Stop
@@ -54,9 +55,9 @@ class Conversation(Generic[H]):
     _repeats: Counter[str] = field(default_factory=Counter)
     _refused: int = 0
 
-    def run(self, name: str, briefing: str, task: str) -> tuple[H, str]:
+    def run(self, name: str, briefing: str, task: str, screenshots: Sequence[Screenshot]) -> tuple[H, str]:
         """The role's hand-off, and what `accept` said of it."""
-        messages = [_message("user", [_text(briefing), _text(task)])]
+        messages = [_message("user", [*(shot.block() for shot in screenshots), _text(briefing), _text(task)])]
         request = Request(tool_definitions(), render("system"), messages)
         # Replies belong to the prompt that they answered. After an upgrade changes it, the role starts again.
         opening = hashlib.sha256(json.dumps([request.tools, request.system, messages]).encode()).hexdigest()

@@ -23,7 +23,7 @@ class ModelError(JobError):
 
 @dataclass(frozen=True)
 class Request:
-    """The tools, the system prompt and the first block of the first message are the same for every role."""
+    """The tools, the system prompt and the first message up to its first text are the same for every role."""
 
     tools: Sequence[Json]
     system: str

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from agents.context.memory.episode import Fate
 from agents.handoffs import Explanation
 from sandbox.gate.verdict import Failure, Proof
 
@@ -16,10 +17,20 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64")
 
 
+class Precedent(Record):
+    """An episode that the agents were shown. The title is untrusted."""
+
+    title: str
+    fate: Fate
+    link: str | None
+    """Its pull request's URL, or its commit's id."""
+
+
 class Fix(Record):
     patch: bytes
     proof: Proof
     explanation: Explanation
+    precedents: list[Precedent] = []
 
 
 class Attempt(Record):

@@ -1,11 +1,12 @@
 """The moves that workflows are made of: each gives one role its task, or sends the work to the gate."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Generic
 
 from agents.authority import Authority
+from agents.context.discussion import Screenshot
 from agents.conversation import Conversation
 from agents.handoffs import Change, Explanation, Plan, Review, Tests
 from agents.journal import Journal
@@ -55,6 +56,7 @@ class Team:
     """Told when a role or the gate begins."""
     progress: Progress
     """Told of each tool call."""
+    screenshots: Sequence[Screenshot] = ()
     attempts: list[Attempt] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     _rounds: Counter[str] = field(default_factory=Counter)
@@ -182,7 +184,7 @@ class Team:
             )
             diff = clip(project.repository.readable_diff(project.base, workspace.start), MAX_DIFF)
             task = render(role.name.lower(), round=label, diff=diff, **values)
-            handoff, seen = conversation.run(name, self.briefing, task)
+            handoff, seen = conversation.run(name, self.briefing, task, self.screenshots)
             kept = project.repository.diff(project.base, workspace.tree) if role.may_change else patch
         turn = kind(handoff=handoff, seen=seen, patch=kept)
         self.journal.keep(name, turn)

@@ -52,8 +52,9 @@ class DurableRun:
             self._step("check first", _NOTHING, job.check_first)
             outcome = self._step("solve", Outcome, lambda: job.solve(start))
             if fix := outcome.fix:
-                url = self._publish(start, fix).url if publishes else None
-                self._tidy("remember", lambda: job.remember(start, fix, url))
+                pull = self._publish(start, fix) if publishes else None
+                url = pull.url if pull else None
+                self._tidy("remember", lambda: job.remember(start, fix, pull))
         except _Ended as ended:
             outcome = ended.outcome
         if job.may_comment:

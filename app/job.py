@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 import structlog
 
@@ -12,12 +13,18 @@ from agents.project import Issue
 from app import messages
 from app.github import publisher
 from app.github.client import GitHubApp, GitHubRepository
+from app.github.discussion import read_discussion
 from app.github.errors import GitHubError
 from app.github.mirror import sync_mirror
+from app.github.past import Past
 from app.github.records import PullRequest
+from app.memory.commits import learn_history
+from app.memory.pulls import PullReader
 from app.settings import Settings
 from app.solver import Solver, Task
+from app.store.chores import ask_for_backfill
 from app.store.database import Database
+from app.store.episodes import Episodes
 from app.store.intake import namespace_of
 from app.store.ledger import StoredLedger
 from app.store.runs import Runs
@@ -51,8 +58,8 @@ class Job:
         self._services = services
         self._runs = Runs(services.database)
         self._request = request = self._runs.request(run_id)
-        self._namespace = namespace_of(request.repo.id)
-        self._mirror = services.settings.cache(self._namespace, "mirror")
+        self.namespace = namespace_of(request.repo.id)
+        self._mirror = services.settings.cache(self.namespace, "mirror")
         self._issue = request.issue.number
         self._branches = f"{publisher.BRANCH_PREFIX}issue-{self._issue}-"
         self._branch = self._branches + run_id
@@ -87,6 +94,7 @@ class Job:
 
     def solve(self, start: Start) -> Outcome:
         with self._task(start) as task:
+            self._catch_up(task)
             return self._services.solver.solve(task, self.cancellation, self._announce, self._progress)
 
     def push(self, start: Start, fix: Fix) -> None:
@@ -113,15 +121,21 @@ class Job:
     def retract(self, fix: Fix) -> None:
         publisher.retract(self._github_to_the_end, fix.proof, self._branch)
 
-    def remember(self, start: Start, fix: Fix, url: str | None) -> None:
+    def remember(self, start: Start, fix: Fix, pull: PullRequest | None) -> None:
         with self._task(start) as task:
-            self._services.solver.remember(task, fix, url)
+            self._services.solver.remember(task, fix, pull)
 
     def report(self, outcome: Outcome, url: str | None) -> None:
         self._comment(self._github_to_the_end, messages.ending(outcome, url, self._receipt()))
 
     def finish(self, outcome: Outcome, url: str | None) -> None:
         self._runs.finish(self.id, outcome, url)
+        # This may be the first that the server has heard of the repository.
+        if outcome.state != "ignored":
+            with self._services.database.writing() as connection:
+                ask_for_backfill(
+                    connection, self.namespace, self._request.installation_id, self._request.repo.id
+                )
         self.log.info("Run ended", state=outcome.state, reason=outcome.reason, pull_request=url)
 
     def withdrawal(self) -> str | None:
@@ -136,14 +150,24 @@ class Job:
         if not (state.open and state.labelled):
             raise Stop("cancelled", "The label was removed." if state.open else "The issue was closed.")
 
+    def _catch_up(self, task: Task) -> None:
+        """Memory must be right about what was rejected or reverted, even if no delivery told of it."""
+        episodes = Episodes(self._services.database, self.namespace)
+        try:
+            PullReader(episodes, Past(self._github.api), task.repository).follow_up()
+        except GitHubError as error:
+            self.log.warning("The fate of earlier pull requests was not checked", error=str(error))
+        learn_history(episodes, task.repository, task.base)
+
     @contextmanager
     def _task(self, start: Start) -> Iterator[Task]:
         # The mirror is a cache, and may have been deleted while the server was down.
         if not self._mirror.exists():
             sync_mirror(self._github, self._mirror)
         issue = Issue(self._request.issue.title, self._request.issue.body, self._issue)
+        discussion = partial(read_discussion, self._github, self._request.issue, self._request.at)
         with Repository.borrow(self._mirror) as repository:
-            yield Task(self.id, self._namespace, repository, start.base, start.config, issue)
+            yield Task(self.id, self.namespace, repository, start.base, start.config, issue, discussion)
 
     def _progress(self, detail: str) -> None:
         self.log.info("Progress", detail=detail)

@@ -44,7 +44,7 @@ def commit_message(fix: Fix, issue: int) -> str:
 
 
 def pull_request(fix: Fix, issue: int | None, receipt: Receipt) -> str:
-    return _render("pull_request", explanation=fix.explanation, proof=fix.proof, issue=issue, receipt=receipt)
+    return _render("pull_request", **dict(fix), issue=issue, receipt=receipt)
 
 
 def working(stage: str, receipt: Receipt) -> str:

@@ -12,6 +12,7 @@ import uvicorn
 
 from app.github.client import GitHubApp
 from app.job import Services
+from app.memory.upkeep import Upkeep
 from app.settings import Settings
 from app.solver import Solver
 from app.store.intake import take_in
@@ -40,6 +41,7 @@ def serve(settings: Settings, host: str, port: int) -> NoReturn:
     _claim_home(settings)
     listener = _listen(host, port)
     worker.start()
+    Upkeep(settings, database, github, backend).start(worker.busy)
     if backend.unenforced:
         log.warning("This host cannot enforce every sandbox limit", unenforced=", ".join(backend.unenforced))
     address = f"[{host}]" if ":" in host else host

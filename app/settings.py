@@ -67,6 +67,8 @@ class Settings(BaseModel):
     max_cost_usd: Positive = 5
     max_minutes: Positive = 120
 
+    embeddings: Literal["download", "off"] | Location = Field("download", union_mode="left_to_right")
+
     sandbox: Annotated[Literal["auto", "docker", "bubblewrap"], BeforeValidator(str.lower)] = "auto"
     sandbox_image: str | None = None
     setup_network: str | None = None

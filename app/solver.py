@@ -1,5 +1,6 @@
 """From a commit and an issue to an outcome: all that `run` and `serve` have in common."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
@@ -7,18 +8,22 @@ from dataclasses import dataclass
 from agents.cancellation import Cancellation
 from agents.claude import Claude
 from agents.context.briefing import write_briefing
+from agents.context.discussion import Discussion
 from agents.context.index.index import Index
-from agents.context.memory import Episode, recall
+from agents.context.memory.episode import MAX_DIFF, MAX_TEXT, Episode, files_and_tests, pull_id
+from agents.context.memory.recall import Recall, Recollection
 from agents.journal import Journal, Spend
-from agents.outcome import Fix, Outcome, Record
+from agents.outcome import Fix, Outcome, Precedent, Record
 from agents.prices import tariff
 from agents.project import Issue, Project
 from agents.team import Team
 from agents.workflows import conduct, find_workflow
+from app.github.records import PullRequest
 from app.settings import Settings
 from app.store.database import Database
 from app.store.episodes import Episodes
 from app.store.ledger import StoredLedger
+from app.wiring import open_embeddings
 from sandbox.backends.interface import Backend, Fleet
 from sandbox.config import RepoConfig
 from sandbox.environments.environment import prepare_environment
@@ -38,6 +43,18 @@ class Task:
     base: str
     config: RepoConfig
     issue: Issue
+    discussion: Callable[[], Discussion] = Discussion
+
+
+class Background(Record):
+    """What is known of the issue besides its text. Recorded, since both parts change as time passes."""
+
+    discussion: Discussion
+    recalled: Recollection
+
+    def precedents(self) -> list[Precedent]:
+        episodes = (match.episode for match in self.recalled.matches)
+        return [Precedent(title=e.title, fate=e.fate, link=e.url or e.commit) for e in episodes]
 
 
 class Briefing(Record):
@@ -60,26 +77,40 @@ class Solver:
         journal = Journal(StoredLedger(self._database, task.run_id), self._budget(task.config), cancellation)
         with closing(self._backend.fleet(task.run_id)) as fleet, closing(self._model(cancellation)) as model:
             cancellation.on_cancel(fleet.close)
-            project = self._prepare(task, fleet, stage, progress)
-            briefing = journal.step("briefing", Briefing, lambda: self._brief(task, project, stage, progress))
-            return conduct(
-                workflow, Team(project, briefing.text, model, journal, stage, progress), task.issue
+            with ThreadPoolExecutor(1) as pool:
+                gathering = pool.submit(self._gather, task, journal)
+                project = self._prepare(task, fleet, stage, progress)
+                briefing = journal.step(
+                    "briefing",
+                    Briefing,
+                    lambda: self._brief(task, project, gathering.result, stage, progress),
+                )
+            background = gathering.result()
+            team = Team(
+                project, briefing.text, model, journal, stage, progress, background.discussion.screenshots
             )
+            outcome = conduct(workflow, team, task.issue)
+        fix = outcome.fix and outcome.fix.model_copy(update={"precedents": background.precedents()})
+        return outcome.model_copy(update={"fix": fix})
 
-    def remember(self, task: Task, fix: Fix, url: str | None) -> None:
+    def remember(self, task: Task, fix: Fix, pull: PullRequest | None = None) -> None:
         repository, tree = task.repository, task.repository.apply(task.base, fix.patch)
+        files, tests = files_and_tests(change.path for change in repository.changes(task.base, tree))
         episode = Episode(
-            issue=task.issue.number,
-            title=task.issue.title,
-            body=clip(task.issue.body, 8_000),
-            cause=fix.explanation.cause,
-            files=[printable(change.path) for change in repository.changes(task.base, tree)],
-            diff=clip(repository.readable_diff(task.base, tree), 20_000),
-            tests=[failure.test for failure in fix.proof.fail_to_pass],
-            url=url,
+            id=pull_id(pull.number) if pull else f"run-{task.run_id}",
+            fate="proposed",
             as_of=repository.date(task.base),
+            title=task.issue.title,
+            body=clip(task.issue.body, MAX_TEXT),
+            issue=task.issue.number,
+            cause=clip(fix.explanation.cause, MAX_TEXT),
+            files=files,
+            tests=tests,
+            diff=clip(repository.readable_diff(task.base, tree), MAX_DIFF),
+            pull_request=pull.number if pull else None,
+            url=pull.url if pull else None,
         )
-        Episodes(self._database, task.namespace).put(f"run-{task.run_id}", episode)
+        Episodes(self._database, task.namespace).add([episode])
 
     def failure(self, error: Exception) -> Outcome:
         """The outcome of a run that this error ended."""
@@ -112,15 +143,36 @@ class Solver:
         )
         return Project(repository, task.base, task.config, environment, gate, index)
 
-    def _brief(self, task: Task, project: Project, stage: Progress, progress: Progress) -> Briefing:
+    def _gather(self, task: Task, journal: Journal) -> Background:
+        if recorded := journal.recall("background", Background):
+            return recorded
+        recall = Recall(
+            Episodes(self._database, task.namespace), open_embeddings(self._settings).similarities
+        )
+        recalled = recall.at(task.repository, task.base, task.issue)
+        background = Background(discussion=task.discussion(), recalled=recalled)
+        journal.keep("background", background)
+        return background
+
+    def _brief(
+        self,
+        task: Task,
+        project: Project,
+        gathered: Callable[[], Background],
+        stage: Progress,
+        progress: Progress,
+    ) -> Briefing:
         stage("Running the suite before any change")
         health = project.gate.health()
         if health.problem:
             raise JobError(health.problem)
-        known = Episodes(self._database, task.namespace).all()
-        episodes = recall(known, task.issue, task.repository.date(task.base))
-        progress(f"{count(health.passed, 'test')} passed; {count(len(episodes), 'similar issue')} recalled")
-        return Briefing(text=write_briefing(project, task.issue, health, episodes))
+        discussion, recalled = gathered().discussion, gathered().recalled
+        progress(
+            f"{count(health.passed, 'test')} passed; {count(len(recalled.matches), 'similar issue')} recalled"
+        )
+        if recalled.lexical_only:
+            progress(f"Recall was lexical only: {recalled.lexical_only}")
+        return Briefing(text=write_briefing(project, task.issue, health, discussion, recalled))
 
     def _budget(self, config: RepoConfig) -> Spend:
         allowed = self._settings.max_cost_usd

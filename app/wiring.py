@@ -2,9 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+from agents.context.memory.embeddings import Embeddings, NoEmbeddings
 from app.settings import Settings
 from sandbox.backends.choose import choose_backend
 from sandbox.backends.interface import Backend
+from sandbox.text import Progress
 
 if TYPE_CHECKING:
     from app.store.database import Database
@@ -17,6 +19,24 @@ def open_backend(settings: Settings) -> Backend:
         image=settings.sandbox_image,
         setup_network=settings.setup_network,
     )
+
+
+def open_embeddings(settings: Settings) -> Embeddings:
+    if settings.embeddings == "download":
+        return Embeddings(settings.home / "embedding-model", may_download=True)
+    return Embeddings(None if settings.embeddings == "off" else settings.embeddings)
+
+
+def fetch_embeddings(settings: Settings, progress: Progress) -> Embeddings:
+    """For commands that someone is watching, which can wait for the download."""
+    embeddings = open_embeddings(settings)
+    if embeddings.needs_download:
+        progress("Downloading the embedding model (90 MB, once). AGENT_FIX_EMBEDDINGS=off does without it.")
+        try:
+            embeddings.download()
+        except NoEmbeddings as reason:
+            progress(f"Going on, though {reason}.")
+    return embeddings
 
 
 def open_database(settings: Settings) -> "Database":

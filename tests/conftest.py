@@ -1,12 +1,14 @@
-"""Real sandboxes for every test that needs one."""
+"""Real sandboxes and databases for every test that needs one."""
 
 import os
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import pytest
 
+from app.store.database import Database
 from sandbox.backends.choose import choose_backend
 from sandbox.errors import SandboxError
+from tests import postgres
 
 
 @pytest.fixture(scope="session")
@@ -39,6 +41,29 @@ def docker_backend(tmp_path_factory):
 @pytest.fixture(scope="session", params=["bubblewrap", "docker"])
 def backend(request):
     return request.getfixturevalue("docker_backend" if request.param == "docker" else "any_backend")
+
+
+@pytest.fixture(scope="session")
+def postgres_url():
+    if url := os.environ.get("AGENT_FIX_TEST_POSTGRES_URL"):
+        yield url
+    elif programs := postgres.programs():
+        with postgres.server(programs) as url:
+            yield url
+    else:
+        without = pytest.fail if os.environ.get("AGENT_FIX_TEST_REQUIRE_POSTGRES") == "1" else pytest.skip
+        without("Install PostgreSQL, or set AGENT_FIX_TEST_POSTGRES_URL, to test with it.")
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, tmp_path):
+    if request.param == "sqlite":
+        with closing(Database(tmp_path)) as opened:
+            yield opened
+    else:
+        server = request.getfixturevalue("postgres_url")
+        with postgres.database(server) as url, closing(Database(tmp_path, url)) as opened:
+            yield opened
 
 
 def _remove_volumes(under):

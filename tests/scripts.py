@@ -24,7 +24,7 @@ def said_to(model, who):
     blocks = (
         block for message in request["messages"] if message["role"] == "user" for block in message["content"]
     )
-    return "\n".join(block.get("text") or block["content"] for block in blocks)
+    return "\n".join(block.get("text") or block["content"] for block in blocks if block["type"] != "image")
 
 
 def speakers(model):

@@ -1,4 +1,4 @@
-"""The two things a delivery can mean: work is asked for, or the request is taken back."""
+"""What a delivery means: work is asked for or taken back, a repository changed, or the App came or went."""
 
 import re
 from typing import Annotated, Literal
@@ -64,4 +64,23 @@ class Withdrawn(_Record):
     reason: Reason
 
 
-Event = Labelled | Withdrawn
+class Changed(_Record):
+    """The default branch moved, or a pull request was closed or reopened. GitHub is asked for the rest."""
+
+    installation_id: Id
+    repo: Repo
+    pull_request: Id | None = None
+
+
+class Installed(_Record):
+    installation_id: Id
+    repos: list[Repo]
+
+
+class Uninstalled(_Record):
+    installation_id: Id
+    repos: list[Repo] | None = None
+    """None is all of them."""
+
+
+Event = Labelled | Withdrawn | Changed | Installed | Uninstalled

@@ -6,7 +6,21 @@ from urllib.parse import parse_qs
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
-from webhooks.events import Event, Id, Issue, Labelled, Reason, Repo, Request, Text, Withdrawn, is_our_label
+from webhooks.events import (
+    Changed,
+    Event,
+    Id,
+    Installed,
+    Issue,
+    Labelled,
+    Reason,
+    Repo,
+    Request,
+    Text,
+    Uninstalled,
+    Withdrawn,
+    is_our_label,
+)
 
 _MAX_DEPTH = 64
 _REQUESTS: dict[str, Request] = {action: action for action in get_args(Request)}
@@ -46,7 +60,7 @@ class _Issue(Issue):
         return any(label and is_our_label(label.name) for label in self.labels or ())
 
 
-class _Payload(BaseModel):
+class _IssuePayload(BaseModel):
     action: str
     installation: _Installation
     repository: Repo
@@ -55,23 +69,82 @@ class _Payload(BaseModel):
     label: _Label | None = None
 
 
+class _Numbered(BaseModel):
+    number: Id
+
+
+class _PullPayload(BaseModel):
+    installation: _Installation
+    repository: Repo
+    pull_request: _Numbered
+
+
+class _PushedRepo(Repo):
+    default_branch: Text
+
+
+class _PushPayload(BaseModel):
+    installation: _Installation
+    repository: _PushedRepo
+    ref: Text
+
+
+class _InstallationPayload(BaseModel):
+    action: str
+    installation: _Installation
+    repositories: list[Repo] | None = None
+    repositories_added: list[Repo] = []
+    repositories_removed: list[Repo] = []
+
+
 def parse(kind: str, content_type: str, body: bytes) -> Event | None:
     """The event in a delivery of this `X-GitHub-Event` kind, or None if it is not for us."""
     fields = _decode(content_type, body)
-    relevant = kind == "issues" and fields.get("action") in (*_REQUESTS, *_WITHDRAWALS)
-    if not relevant or fields.get("installation") is None:
+    if fields.get("installation") is None:
         return None
     try:
-        payload = _Payload.model_validate(fields)
+        return _event(kind, fields)
     except ValidationError as error:
         first = error.errors()[0]
         raise MalformedError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
-    if payload.issue.pull_request is not None:
+
+
+def _event(kind: str, fields: dict[str, Any]) -> Event | None:
+    match kind, fields.get("action"):
+        case "issues", str(action) if action in _REQUESTS or action in _WITHDRAWALS:
+            payload = _IssuePayload.model_validate(fields)
+            if payload.issue.pull_request is not None:
+                return None
+            return _request(payload) if action in _REQUESTS else _withdrawal(payload)
+        case "push", _:
+            return _push(_PushPayload.model_validate(fields))
+        case "pull_request", "closed" | "reopened":
+            pull = _PullPayload.model_validate(fields)
+            number = pull.pull_request.number
+            return Changed(installation_id=pull.installation.id, repo=pull.repository, pull_request=number)
+        case ("installation", "created" | "deleted") | ("installation_repositories", "added" | "removed"):
+            return _installation(_InstallationPayload.model_validate(fields))
+    return None
+
+
+def _push(payload: _PushPayload) -> Changed | None:
+    repo = payload.repository
+    if payload.ref != f"refs/heads/{repo.default_branch}":
         return None
-    return _request(payload) if payload.action in _REQUESTS else _withdrawal(payload)
+    return Changed(installation_id=payload.installation.id, repo=Repo(id=repo.id, full_name=repo.full_name))
 
 
-def _request(payload: _Payload) -> Labelled | None:
+def _installation(payload: _InstallationPayload) -> Installed | Uninstalled:
+    installation_id = payload.installation.id
+    if payload.action in ("created", "added"):
+        return Installed(
+            installation_id=installation_id, repos=payload.repositories or payload.repositories_added
+        )
+    repos = payload.repositories_removed if payload.action == "removed" else None
+    return Uninstalled(installation_id=installation_id, repos=repos)
+
+
+def _request(payload: _IssuePayload) -> Labelled | None:
     issue, sender, label = payload.issue, payload.sender, payload.label
     asked = (label and is_our_label(label.name)) if payload.action == "labeled" else issue.labelled
     if not asked or issue.state != "open" or sender is None or sender.type == "Bot":
@@ -86,7 +159,7 @@ def _request(payload: _Payload) -> Labelled | None:
     )
 
 
-def _withdrawal(payload: _Payload) -> Withdrawn | None:
+def _withdrawal(payload: _IssuePayload) -> Withdrawn | None:
     issue, label = payload.issue, payload.label
     # GitHub's schema lets `unlabeled` omit the label; what is left on the issue then decides.
     if payload.action == "unlabeled" and not (is_our_label(label.name) if label else not issue.labelled):

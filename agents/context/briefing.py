@@ -1,33 +1,38 @@
 """The opening that every role reads, and that the model's cache holds for all of them."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agents.context.memory import Episode
+from agents.context.discussion import Comment, Discussion
+from agents.context.markup import images, visible
+from agents.context.memory.episode import Episode
+from agents.context.memory.recall import Recollection
+from agents.context.tokens import estimate, fit
 from agents.project import Issue, Project
 from agents.prompts import render
 from agents.tools import describe_hit
 from sandbox.gate.verdict import Health
-from sandbox.text import clip, decode
+from sandbox.text import decode
 
-# In characters. Together they hold a briefing to about 12,000 tokens.
-MAX_BODY, MAX_GUIDE, MAX_EPISODE = 24_000, 6_000, 4_000
+# In tokens. With the parts whose size is fixed, they hold a briefing's text to `MAX_TOKENS`.
+_TITLE, _BODY, _DISCUSSION, _COMMENT, _GUIDE, _FILES, _LAYOUT = 200, 7_000, 3_000, 1_000, 2_000, 1_500, 500
+_EPISODE_TEXT, _EPISODE_DIFF = 150, 900
+MAX_TOKENS = 22_000
 _GUIDES = [
     f"{folder}{name}"
     for name in ("AGENTS.md", "CONTRIBUTING.md", "CONTRIBUTING.rst", "CONTRIBUTING")
     for folder in ("", ".github/", "docs/")
 ]
-_CODE_OR_COMMENT = re.compile(
-    r"(?P<code>^ {0,3}(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?(?:^ {0,3}(?P=fence)|\Z)|`[^`\n]+`)"
-    r"|<!--.*?(?:-->|\Z)",
-    re.DOTALL | re.MULTILINE,
-)
 _CONVENTION = re.compile(
     r"(?i)change ?log|(?-i:CHANGES)|\bnews\b|style|convention|docstring|naming|(add|write|include) .*test"
 )
 _WORKFLOW = re.compile(r"(?i)\bfork|git (clone|push|commit|checkout)|pip install|virtualenv")
-_TAG_CHARACTERS = re.compile("[\U000e0000-\U000e007f]")
+_FATES = {
+    "proposed": "passed its tests, but nobody has reviewed it yet",
+    "merged": "merged",
+    "rejected": "closed without being merged",
+    "reverted": "merged, and then reverted",
+}
 
 
 @dataclass(frozen=True)
@@ -36,27 +41,46 @@ class _Guide:
     text: str
 
 
-def write_briefing(project: Project, issue: Issue, health: Health, episodes: Sequence[Episode]) -> str:
+def write_briefing(
+    project: Project, issue: Issue, health: Health, discussion: Discussion, recalled: Recollection
+) -> str:
     title, body = visible(issue.title), visible(issue.body)
     paths = project.repository.entries(project.base)
+    hits = project.index.search(project.base, title, body, top=8, remembered=recalled.files())
+    comments = _within_budget(discussion.comments)
+    episodes = [match.episode for match in recalled.matches]
+    pictures = images(issue.body, *(comment.body for comment in discussion.comments))
     return render(
         "briefing",
         number=issue.number,
-        title=title,
-        body=clip(body, MAX_BODY),
-        layout=sorted({"".join(path.partition("/")[:2]) for path in paths})[:80],
+        title=fit(title, _TITLE),
+        body=fit(body, _BODY),
+        comments=comments,
+        comments_left_out=len(discussion.comments) - len(comments),
+        gap=discussion.gap,
+        screenshots=[fit(screenshot.url, 60) for screenshot in discussion.screenshots],
+        images_left_out=len(pictures) - len(discussion.screenshots),
+        layout=fit(" ".join(sorted({"".join(path.partition("/")[:2]) for path in paths})[:80]), _LAYOUT),
         environment=project.environment.summary,
         instructions=project.gate.instructions(),
         health=health,
         guide=next((_guide(project, path) for path in _GUIDES if path in paths), None),
-        hits=[describe_hit(hit) for hit in project.index.search(project.base, title, body, top=8)],
-        episodes=[clip(_describe(episode), MAX_EPISODE) for episode in episodes],
+        hits=fit("\n".join(map(describe_hit, hits)), _FILES),
+        examples=[_describe(episode) for episode in episodes if not episode.is_warning],
+        warnings=[_describe(episode) for episode in episodes if episode.is_warning],
     )
 
 
-def visible(markdown: str) -> str:
-    """Without what the maintainer could not see when they applied the label."""
-    return _TAG_CHARACTERS.sub("", _CODE_OR_COMMENT.sub(lambda match: match["code"] or "", markdown)).strip()
+def _within_budget(comments: list[Comment]) -> list[Comment]:
+    """In their own order. Where not all fit, maintainers' come first, and then the latest."""
+    kept, left = {}, _DISCUSSION
+    for number, comment in sorted(
+        enumerate(comments), key=lambda c: (c[1].is_maintainer, c[0]), reverse=True
+    ):
+        body = fit(visible(comment.body), _COMMENT)
+        if (cost := estimate(body) + 30) <= left:
+            kept[number], left = comment.model_copy(update={"body": body}), left - cost
+    return [kept[number] for number in sorted(kept)]
 
 
 def _guide(project: Project, path: str) -> _Guide | None:
@@ -67,9 +91,17 @@ def _guide(project: Project, path: str) -> _Guide | None:
             part for part in text.split("\n\n") if _CONVENTION.search(part) and not _WORKFLOW.search(part)
         )
         text = "\n\n".join(useful)
-    return _Guide(path, clip(text, MAX_GUIDE)) if text else None
+    return _Guide(path, fit(text, _GUIDE)) if text else None
 
 
 def _describe(episode: Episode) -> str:
-    files = ", ".join(episode.files)
-    return f"{visible(episode.title)}\n\nCause: {episode.cause}\nFiles: {files}\n\n{episode.diff}"
+    facts = {
+        "Reported": visible(episode.body),
+        "Cause": visible(episode.cause),
+        "Files": ", ".join(episode.files),
+        "Tests": ", ".join(episode.tests),
+        "Fate": _FATES[episode.fate],
+        "Objection": visible(episode.objection),
+    }
+    lines = "\n".join(f"{name}: {fit(text, _EPISODE_TEXT)}" for name, text in facts.items() if text)
+    return f"{fit(visible(episode.title), _EPISODE_TEXT)}\n\n{lines}\n\n{fit(episode.diff, _EPISODE_DIFF)}"

@@ -1,16 +1,15 @@
 """`agent-fix bench`. Each command imports its own machinery, so that the other commands start quickly."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sandbox.errors import JobError
+from app.cli.terminal import failing_as, print_json, say
 
 if TYPE_CHECKING:
-    from app.bench.locate import Report
+    from app.bench.locate import Recalls, Report
 
 bench = typer.Typer(no_args_is_help=True)
 
@@ -30,18 +29,21 @@ def locate(
     ],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON value.")] = False,
 ) -> None:
-    """How often the search finds the file that was fixed, beside plain BM25."""
-    from app.bench.dataset import load
-    from app.bench.locate import measure
+    """How often the search finds the file that was fixed, beside plain BM25, and what memory adds."""
+    with failing_as(as_json):
+        from app.bench.dataset import load
+        from app.bench.locate import measure
+        from app.settings import load_settings
+        from app.wiring import fetch_embeddings
 
-    try:
-        report = measure(load(dataset), repos, lambda line: typer.echo(line, err=True))
-    except JobError as error:
-        typer.echo(f"Error: {error}", err=True)
+        def progress(line: str) -> None:
+            say(line, stderr=True)
+
+        report = measure(load(dataset), repos, fetch_embeddings(load_settings(), progress), progress)
         if as_json:
-            typer.echo(json.dumps({"error": str(error)}))
-        raise typer.Exit(2) from None
-    typer.echo(json.dumps(asdict(report)) if as_json else _table(report))
+            print_json(asdict(report))
+        else:
+            say(f"{_table(report)}\n\n{_memory(report.recalls)}")
 
 
 def _table(report: "Report") -> str:
@@ -49,9 +51,24 @@ def _table(report: "Report") -> str:
         return f"{name:<28}" + "".join(f"{cell:>8}" for cell in cells)
 
     lines = [row(f"Issues: {report.issues}", [f"Acc@{cutoff}" for cutoff in report.index])]
-    for name, accuracy in (("Index", report.index), ("Plain BM25", report.plain_bm25)):
+    rankings = {
+        "Index": report.index,
+        "Index with memory": report.with_memory,
+        "Plain BM25": report.plain_bm25,
+    }
+    for name, accuracy in rankings.items():
         lines.append(row(name, [f"{percent:.1f}" for percent in accuracy.values()]))
     lines += ["", "Points lost without each signal"]
     for signal, accuracy in report.without.items():
         lines.append(row(f"  {signal}", [f"{report.index[k] - accuracy[k]:.1f}" for k in accuracy]))
+    return "\n".join(lines)
+
+
+def _memory(recalls: "Recalls") -> str:
+    lines = [
+        f"Issues with a recall: {recalls.issues}; it touched a fixed file in {recalls.issues_touching}",
+        f"Episodes recalled: {recalls.episodes}; {recalls.episodes_touching} touched a fixed file",
+    ]
+    if recalls.lexical_only:
+        lines.append(f"Recall was lexical only: {recalls.lexical_only}")
     return "\n".join(lines)

@@ -1,59 +1,98 @@
-"""How often the index ranks a file that the real fix changed among its first few."""
+"""How often the index ranks a file that the real fix changed among its first few, and what memory adds."""
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from agents.context.index.index import Index
-from agents.context.index.ranking import WEIGHTS, ordered
+from agents.context.index.ranking import WEIGHTS, Candidate, ordered
+from agents.context.memory import encoder
+from agents.context.memory.embeddings import Embeddings
+from agents.context.memory.recall import Compare, Recall
+from agents.project import Issue
 from app.bench.baseline import PlainBM25
 from app.bench.dataset import Case, DatasetError, clone
+from app.memory.commits import learn_history
+from app.store.database import Database
+from app.store.episodes import Episodes
 from sandbox.errors import RepositoryError
 from sandbox.repository import Repository
 from sandbox.text import Progress, silent
 
 CUTOFFS = (1, 3, 5, 10)
+_SIGNALS = [signal for signal in WEIGHTS if signal != "memory"]
 
 Accuracy = dict[int, float]
 """For each cutoff, the percentage of issues with a fixed file at that rank or better."""
 
 
 @dataclass(frozen=True)
-class Report:
+class Recalls:
+    lexical_only: str
+    """Why the embedding model had no say, if it had none."""
     issues: int
-    index: Accuracy
-    plain_bm25: Accuracy
-    without: dict[str, Accuracy]
-    """The index with one signal's weight at zero, ranking the same short list."""
+    """Those for which anything was recalled."""
+    issues_touching: int
+    """Those for which a recalled episode changed a fixed file."""
+    episodes: int
+    episodes_touching: int
 
 
 @dataclass(frozen=True)
-class _Ranks:
-    """Where each ranking put its first fixed file, counting from 1."""
+class Report:
+    issues: int
+    index: Accuracy
+    with_memory: Accuracy
+    plain_bm25: Accuracy
+    without: dict[str, Accuracy]
+    """The index with one signal's weight at zero, ranking the same short list."""
+    recalls: Recalls
+
+
+@dataclass(frozen=True)
+class _Result:
+    """Where each ranking put its first fixed file, counting from 1, and what was recalled."""
 
     index: int | None
+    with_memory: int | None
     plain_bm25: int | None
     without: dict[str, int | None]
+    touching: list[bool]
+    lexical_only: str
 
 
-def measure(cases: list[Case], clones: Path, progress: Progress = silent) -> Report:
+def measure(cases: list[Case], clones: Path, embeddings: Embeddings, progress: Progress = silent) -> Report:
+    def compare(query: str, texts: Sequence[str]) -> list[float]:
+        """In this process, so that the model is loaded once."""
+        return encoder.similarities(embeddings.ready(), query, texts)
+
     groups: dict[Path, list[Case]] = defaultdict(list)
     for case in cases:
         groups[clone(clones, case.repository)].append(case)
     # A missing commit is found now, and not at the end of a long run.
     plan = {source: _oldest_first(source, group) for source, group in groups.items()}
-    ranks: list[_Ranks] = []
+    results: list[_Result] = []
     for source, group in plan.items():
-        for case, found in _rank(source, group):
-            ranks.append(found)
-            progress(f"{len(ranks)}/{len(cases)} {case.id}")
+        for case, found in _rank(source, group, compare):
+            results.append(found)
+            progress(f"{len(results)}/{len(cases)} {case.id}")
+    touching = [found.touching for found in results if found.touching]
     return Report(
         len(cases),
-        _accuracy([found.index for found in ranks]),
-        _accuracy([found.plain_bm25 for found in ranks]),
-        {signal: _accuracy([found.without[signal] for found in ranks]) for signal in WEIGHTS},
+        _accuracy([found.index for found in results]),
+        _accuracy([found.with_memory for found in results]),
+        _accuracy([found.plain_bm25 for found in results]),
+        {signal: _accuracy([found.without[signal] for found in results]) for signal in _SIGNALS},
+        Recalls(
+            max(found.lexical_only for found in results),
+            len(touching),
+            sum(map(any, touching)),
+            sum(map(len, touching)),
+            sum(map(sum, touching)),
+        ),
     )
 
 
@@ -66,24 +105,37 @@ def _oldest_first(source: Path, cases: list[Case]) -> list[Case]:
             raise DatasetError(f"{source}: {error}") from None
 
 
-def _rank(source: Path, cases: list[Case]) -> Iterator[tuple[Case, _Ranks]]:
+def _rank(source: Path, cases: list[Case], compare: Compare) -> Iterator[tuple[Case, _Result]]:
     with (
         Repository.borrow(source) as repository,
         tempfile.TemporaryDirectory(prefix="agent-fix-bench-") as cache,
+        closing(Database(Path(cache))) as database,
     ):
         index, baseline = Index(repository, Path(cache)), PlainBM25(repository)
+        episodes = Episodes(database, "bench")
         for case in cases:
             commit = repository.commit(case.base)
-            candidates = index.candidates(commit, case.title, case.body)
-            plain = baseline.search(commit, f"{case.title}\n{case.body}")
-            without = {
-                signal: _first(case, [found.path for found in ordered(candidates, WEIGHTS | {signal: 0})])
-                for signal in WEIGHTS
-            }
-            yield (
-                case,
-                _Ranks(_first(case, [found.path for found in candidates]), _first(case, plain), without),
+            learn_history(episodes, repository, commit)
+            recalled = Recall(episodes, compare).at(repository, commit, Issue(case.title, case.body))
+            alone = index.candidates(commit, case.title, case.body, {})
+            helped = (
+                index.candidates(commit, case.title, case.body, recalled.files())
+                if recalled.matches
+                else alone
             )
+            result = _Result(
+                _place(case, alone),
+                _place(case, helped),
+                _first(case, baseline.search(commit, f"{case.title}\n{case.body}")),
+                {signal: _place(case, ordered(alone, WEIGHTS | {signal: 0})) for signal in _SIGNALS},
+                [not case.fixed.isdisjoint(match.episode.files) for match in recalled.matches],
+                recalled.lexical_only,
+            )
+            yield case, result
+
+
+def _place(case: Case, candidates: list[Candidate]) -> int | None:
+    return _first(case, [candidate.path for candidate in candidates])
 
 
 def _first(case: Case, paths: list[str]) -> int | None:

@@ -5,10 +5,14 @@ import hashlib
 import os
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from agents.project import Issue
 from sandbox.errors import JobError, PatchError
-from sandbox.text import decode
+from sandbox.text import decode, printable
+
+if TYPE_CHECKING:
+    from app.store.database import Database
 
 _CRLF_HEADER = re.compile(rb"^(?:diff --git |\+\+\+ ).*\r$", re.MULTILINE)
 
@@ -16,6 +20,16 @@ _CRLF_HEADER = re.compile(rb"^(?:diff --git |\+\+\+ ).*\r$", re.MULTILINE)
 def namespace_of(repo: Path) -> str:
     """What a local repository's runs, memory and caches are filed under."""
     return f"local-{hashlib.sha256(os.fsencode(repo.resolve())).hexdigest()[:16]}"
+
+
+def enrol_local(database: "Database", repo: Path) -> tuple[str, str]:
+    """Give a local repository a memory, and return its namespace and its name."""
+    from app.store.repositories import enrol
+
+    namespace, name = namespace_of(repo), printable(str(repo.resolve()))
+    with database.writing() as connection:
+        enrol(connection, namespace, name)
+    return namespace, name
 
 
 def read_issue(path: Path) -> Issue:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from app.bench.cli import bench
 from app.cli.terminal import failing_as
 
 cli = typer.Typer(
@@ -122,6 +123,51 @@ def runs(
         from app.cli import runs
 
         runs.main(run_id, out, as_json)
+
+
+memory = typer.Typer(help="See and edit what is remembered of earlier fixes.", no_args_is_help=True)
+cli.add_typer(memory, name="memory")
+cli.add_typer(bench, name="bench")
+
+Whose = Annotated[
+    str | None, typer.Option("--repo", metavar="REPO", help="OWNER/NAME or a local path. By default, all.")
+]
+
+
+@memory.command("list")
+def list_episodes(repo: Whose = None, as_json: AsJson = False) -> None:
+    """List the episodes, newest first."""
+    with failing_as(as_json):
+        from app.cli import memory
+
+        memory.list_episodes(repo, as_json)
+
+
+@memory.command()
+def search(
+    query: Annotated[str, typer.Argument(help="An issue's title, and its description on further lines.")],
+    repo: Whose = None,
+    top: Annotated[int, typer.Option(metavar="N", min=1, max=100, help="How many to list.")] = 10,
+    as_json: AsJson = False,
+) -> None:
+    """List the episodes that are similar enough to be recalled, best first."""
+    with failing_as(as_json):
+        from app.cli import memory
+
+        memory.search(query, repo, top, as_json)
+
+
+@memory.command()
+def forget(
+    episode_id: Annotated[str, typer.Argument(metavar="ID", help="As `memory list` shows it.")],
+    repo: Whose = None,
+    as_json: AsJson = False,
+) -> None:
+    """Delete an episode, and never learn it again."""
+    with failing_as(as_json):
+        from app.cli import memory
+
+        memory.forget(episode_id, repo, as_json)
 
 
 def main() -> None:

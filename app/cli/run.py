@@ -6,18 +6,19 @@ from pathlib import Path
 from agents.cancellation import Cancellation
 from agents.outcome import Outcome
 from agents.workflows import find_workflow
-from app.cli.files import check_writable, namespace_of, read_issue, write_patch
+from app.cli.files import check_writable, enrol_local, read_issue, write_patch
 from app.cli.reports import show_backend
 from app.cli.runs import show_run
 from app.cli.terminal import COULD_NOT, NO_FIX, SUCCESS, Ticker
+from app.memory.commits import learn_history
 from app.settings import load_settings
 from app.solver import Solver, Task
+from app.store.episodes import Episodes
 from app.store.runs import Runs, new_run_id
-from app.wiring import open_backend, open_database
+from app.wiring import fetch_embeddings, open_backend, open_database
 from sandbox.config import load_config
 from sandbox.errors import JobError
 from sandbox.repository import Repository
-from sandbox.text import printable
 
 _STATUS = {"fixed": SUCCESS, "error": COULD_NOT, "cancelled": COULD_NOT}
 
@@ -35,14 +36,17 @@ def main(
         find_workflow(config.workflow)
         database, backend, ticker = open_database(settings), open_backend(settings), Ticker()
         solver, runs = Solver(settings, database, backend), Runs(database)
-        task = Task(new_run_id(), namespace_of(repo), repository, base, config, issue)
+        namespace, name = enrol_local(database, repo)
+        task = Task(new_run_id(), namespace, repository, base, config, issue)
         show_backend(backend, ticker)
+        episodes = Episodes(database, namespace)
+        learn_history(episodes, repository, base)
+        if episodes.entries(repository.date(base)):
+            fetch_embeddings(settings, ticker.detail)
         outcome = _solve(solver, task, ticker)
-        runs.add_local(
-            task.run_id, task.namespace, printable(str(repo.resolve())), issue.title, started, outcome
-        )
+        runs.add_local(task.run_id, namespace, name, issue.title, started, outcome)
         if outcome.fix:
-            solver.remember(task, outcome.fix, url=None)
+            solver.remember(task, outcome.fix)
     if outcome.fix and out:
         write_patch(out, outcome.fix.patch, task.run_id)
     show_run(runs.starting_with(task.run_id)[0], outcome, out, as_json)

@@ -13,7 +13,7 @@ from app.github.transport import Pause, retry, send
 T = TypeVar("T")
 Item = TypeVar("Item", bound=BaseModel)
 Body = Mapping[str, object]
-_PAGE = 100
+PAGE = 100
 
 
 class Api:
@@ -31,6 +31,14 @@ class Api:
     def get(self, path: str, shape: type[T], **query: str | int) -> T:
         return retry(self.pause, lambda: self._send("GET", path, shape, query=query))
 
+    def rate_limit(self, shape: type[T]) -> T:
+        """The installation's, as a whole. Asking does not count against it."""
+
+        def use(token: str) -> T:
+            return send(self._credentials.client(token), "GET", "/rate_limit", shape)
+
+        return retry(self.pause, lambda: self.with_token("api", use))
+
     def find(self, path: str, shape: type[T]) -> T | None:
         try:
             return self.get(path, shape)
@@ -39,9 +47,9 @@ class Api:
 
     def each(self, path: str, shape: type[Item], **query: str) -> Iterator[Item]:
         for number in count(1):
-            page = self.get(path, list[shape], per_page=_PAGE, page=number, **query)  # type: ignore[valid-type]
+            page = self.get(path, list[shape], per_page=PAGE, page=number, **query)  # type: ignore[valid-type]
             yield from page
-            if len(page) < _PAGE:
+            if len(page) < PAGE:
                 return
 
     def write(self, method: str, path: str, shape: type[T], body: Body | None = None) -> T:

@@ -87,6 +87,7 @@ def deploy(
         "NO_PROXY": direct,
         "TMPDIR": str(folder),
         "AGENT_FIX_HOME": str(folder / "home"),
+        "AGENT_FIX_EMBEDDINGS": "off",
         "AGENT_FIX_APP_ID": github.app_id,
         "AGENT_FIX_PRIVATE_KEY_FILE": str(key),
         "AGENT_FIX_WEBHOOK_SECRET": github.webhook_secret,

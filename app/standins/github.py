@@ -32,8 +32,11 @@ _ROUTES: list[tuple[str, str, str, Callable[..., object]]] = [
     ("GET", r"/issues/(\d+)/comments", "issues", github_rest.list_comments),
     ("POST", r"/issues/(\d+)/comments", "issues", github_rest.create_comment),
     ("PATCH", r"/issues/comments/(\d+)", "issues", github_rest.edit_comment),
+    ("GET", r"/issues/(\d+)/events", "issues", github_rest.list_events),
     ("GET", "/pulls", "pull_requests", github_rest.list_pulls),
     ("POST", "/pulls", "pull_requests", github_rest.create_pull),
+    ("GET", r"/pulls/(\d+)", "pull_requests", github_rest.get_pull),
+    ("GET", r"/pulls/(\d+)/files", "pull_requests", github_rest.list_pull_files),
     ("GET", r"/pulls/(\d+)/commits", "pull_requests", github_rest.list_pull_commits),
     ("POST", "/git/blobs", "contents", github_git.create_blob),
     ("POST", "/git/trees", "contents", github_git.create_tree),
@@ -148,12 +151,16 @@ class GitHubStandIn:
         if line == f"GET {API_ROOT}/app":
             self.authority.check_app(call)
             return JSONResponse({"id": int(APP_ID), "slug": APP_SLUG})
+        if line == f"GET {API_ROOT}/rate_limit":
+            raise RefusalError(404, "Rate limiting is not enabled.")
         if match := re.fullmatch(rf"POST {API_ROOT}/app/installations/(\d+)/access_tokens", line):
             return self.authority.mint(call, int(match[1]), self._repos)
         match = re.fullmatch(rf"{API_ROOT}/repositories/(\d+)(.*)", call.path)
         if match and int(match[1]) in self._repos:
             return self._rest(self._repos[int(match[1])], call, match[2])
         for repo in self._repos.values():
+            if call.method == "GET" and (content := repo.attachments.get(self._host + call.path)):
+                return Response(content)
             if line in (
                 f"GET /{repo.full_name}.git/info/refs",
                 f"POST /{repo.full_name}.git/git-upload-pack",

@@ -42,6 +42,9 @@ class Comment:
     author: str
     history: list[str]
     """Every text it has had, the present one last."""
+    created: int
+    updated: int
+    minimized: bool = False
 
     @property
     def body(self) -> str:
@@ -84,6 +87,9 @@ class HostedPull:
     commit_ids: list[str]
     draft: bool = False
     state: str = "open"
+    merge_commit: str | None = None
+    closed: int | None = None
+    comments: list[Comment] = field(default_factory=list)
 
     @property
     def commits(self) -> int:
@@ -104,6 +110,8 @@ class HostedRepo:
         self.supports_drafts = True
         self.issues: dict[int, HostedIssue] = {}
         self.pull_requests: list[HostedPull] = []
+        self.attachments: dict[str, bytes] = {}
+        """By URL."""
         self.numbers = count(1)
         self._comment_ids = count(id * 1_000_000)
         self._host = host
@@ -138,9 +146,41 @@ class HostedRepo:
         return list(self.issues[number].comments)
 
     def add_comment(self, number: int, author: str, body: str) -> Comment:
-        comment = Comment(next(self._comment_ids), author, [body])
-        self.issues[number].comments.append(comment)
-        return comment
+        thread = self.thread(number)
+        assert thread
+        # An issue's clock may run ahead of the real one.
+        at = max(int(time.time()), thread.updated + 1 if isinstance(thread, HostedIssue) else 0)
+        thread.comments.append(Comment(next(self._comment_ids), author, [body], at, at))
+        return thread.comments[-1]
+
+    def thread(self, number: int) -> HostedIssue | HostedPull | None:
+        return self.issues.get(number) or self.pull(number)
+
+    def pull(self, number: int) -> HostedPull | None:
+        return next((pull for pull in self.pull_requests if pull.number == number), None)
+
+    def attach(self, content: bytes) -> str:
+        """Upload a file, and return its URL."""
+        url = f"{self._host}/user-attachments/assets/{uuid.uuid4()}"
+        self.attachments[url] = content
+        return url
+
+    def installed(self) -> Delivery:
+        return self._signed("installation", action="created", repositories=[self._summary()])
+
+    def uninstalled(self) -> Delivery:
+        return self._signed("installation", action="deleted", repositories=[self._summary()])
+
+    def push(self, commit: str) -> Delivery:
+        """Move the default branch to a commit of the source."""
+        ref = f"refs/heads/{self.default_branch}"
+        git(self.path, "update-ref", ref, commit)
+        return self._signed("push", ref=ref, after=commit, repository=self._summary())
+
+    def close_pull(self, pull: HostedPull, merge_commit: str | None = None) -> Delivery:
+        pull.state, pull.merge_commit, pull.closed = "closed", merge_commit, int(time.time())
+        fields = {"number": pull.number, "merged": bool(merge_commit)}
+        return self._signed("pull_request", action="closed", pull_request=fields, repository=self._summary())
 
     def opened(self, number: int, sender: str = "maintainer") -> Delivery:
         """The issue as it stands. After `label`, this is the twin that an issue opened with labels sends."""
@@ -164,18 +204,19 @@ class HostedRepo:
         return self._delivery("closed", number, sender)
 
     def _delivery(self, action: str, number: int, sender: str, **more: object) -> Delivery:
-        payload = {
-            "action": action,
-            "issue": self.issues[number].payload(),
-            "repository": {"id": self.id, "full_name": self.full_name},
-            "installation": {"id": self.installation_id},
-            "sender": user(sender),
-            **more,
-        }
-        body = json.dumps(payload).encode()
+        issue = self.issues[number].payload()
+        return self._signed(
+            "issues", action=action, issue=issue, repository=self._summary(), sender=user(sender), **more
+        )
+
+    def _summary(self) -> dict[str, object]:
+        return {"id": self.id, "full_name": self.full_name, "default_branch": self.default_branch}
+
+    def _signed(self, event: str, **payload: object) -> Delivery:
+        body = json.dumps({**payload, "installation": {"id": self.installation_id}}).encode()
         headers = {
             "Content-Type": "application/json",
-            "X-GitHub-Event": "issues",
+            "X-GitHub-Event": event,
             "X-GitHub-Delivery": str(uuid.uuid4()),
             "X-Hub-Signature-256": sign(self._secret, body),
         }

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from githubkit_schemas.latest import models
 
-from app.standins.github_auth import BOT
+from app.standins.github_auth import BOT, timestamp
 from app.standins.github_hosted import Comment, HostedIssue, HostedPull, HostedRepo, user
 from app.standins.github_http import Call, RefusalError, invalid, not_found
 from sandbox.git import git
@@ -32,16 +32,31 @@ def get_permission(repo: HostedRepo, _: Call, login: str) -> object:
 
 
 def get_issue(repo: HostedRepo, _: Call, number: str) -> object:
+    if pull := repo.pull(int(number)):
+        return {
+            "number": pull.number,
+            "title": pull.title,
+            "state": pull.state,
+            "labels": [],
+            "pull_request": {},
+        }
     return _issue(repo, number).payload()
 
 
+def list_events(repo: HostedRepo, call: Call, number: str) -> object:
+    merge = _found(repo.pull(int(number))).merge_commit
+    return _page(call, [{"event": "merged", "commit_id": merge}] if merge else [])
+
+
 def list_comments(repo: HostedRepo, call: Call, number: str) -> object:
-    return [_comment(comment) for comment in _page(call, _issue(repo, number).comments)]
+    return [_comment(repo, comment) for comment in _page(call, _found(repo.thread(int(number))).comments)]
 
 
 def create_comment(repo: HostedRepo, call: Call, number: str) -> object:
     body = call.fields(models.ReposOwnerRepoIssuesIssueNumberCommentsPostBody)["body"]
-    return _comment(repo.add_comment(_issue(repo, number).number, BOT, _limited("body", body, _MAX_BODY)))
+    return _comment(
+        repo, repo.add_comment(_issue(repo, number).number, BOT, _limited("body", body, _MAX_BODY))
+    )
 
 
 def edit_comment(repo: HostedRepo, call: Call, comment_id: str) -> object:
@@ -51,7 +66,7 @@ def edit_comment(repo: HostedRepo, call: Call, comment_id: str) -> object:
         for comment in issue.comments:
             if comment.id == int(comment_id):
                 comment.history.append(_limited("body", body, _MAX_BODY))
-                return _comment(comment)
+                return _comment(repo, comment)
     raise not_found()
 
 
@@ -66,11 +81,25 @@ def list_pulls(repo: HostedRepo, call: Call) -> object:
     return [_pull(repo, pull) for pull in _page(call, pulls)]
 
 
+def get_pull(repo: HostedRepo, _: Call, number: str) -> object:
+    return _pull(repo, _found(repo.pull(int(number))))
+
+
 def list_pull_commits(repo: HostedRepo, call: Call, number: str) -> object:
-    for pull in repo.pull_requests:
-        if pull.number == int(number):
-            return [{"sha": sha} for sha in _page(call, pull.commit_ids)]
-    raise not_found()
+    return [
+        {"sha": sha, "commit": {"message": git(repo.path, "log", "-1", "--format=%B", sha).decode().strip()}}
+        for sha in _page(call, _found(repo.pull(int(number))).commit_ids)
+    ]
+
+
+def list_pull_files(repo: HostedRepo, call: Call, number: str) -> object:
+    commits = _found(repo.pull(int(number))).commit_ids
+    diff = ("diff", f"{commits[0]}^", commits[-1])
+    names = git(repo.path, *diff, "--name-only", "-z").decode().split("\0")[:-1]
+    return [
+        {"filename": name, "patch": git(repo.path, *diff, "--", name).decode(errors="replace")}
+        for name in _page(call, names)
+    ]
 
 
 def create_pull(repo: HostedRepo, call: Call) -> object:
@@ -97,9 +126,13 @@ def create_pull(repo: HostedRepo, call: Call) -> object:
 
 
 def _issue(repo: HostedRepo, number: str) -> HostedIssue:
-    if int(number) not in repo.issues:
+    return _found(repo.issues.get(int(number)))
+
+
+def _found(thing: T | None) -> T:
+    if thing is None:
         raise not_found()
-    return repo.issues[int(number)]
+    return thing
 
 
 def _limited(name: str, text: str, limit: int) -> str:
@@ -114,8 +147,16 @@ def _page(call: Call, items: Sequence[T]) -> Sequence[T]:
     return items[start : start + size]
 
 
-def _comment(comment: Comment) -> object:
-    return {"id": comment.id, "body": comment.body, "user": user(comment.author)}
+def _comment(repo: HostedRepo, comment: Comment) -> object:
+    return {
+        "id": comment.id,
+        "body": comment.body,
+        "user": user(comment.author),
+        "author_association": "COLLABORATOR" if comment.author in repo.permissions else "NONE",
+        "created_at": timestamp(comment.created),
+        "updated_at": timestamp(comment.updated),
+        "minimized": {"reason": "spam"} if comment.minimized else None,
+    }
 
 
 def _pull(repo: HostedRepo, pull: HostedPull) -> object:
@@ -123,6 +164,11 @@ def _pull(repo: HostedRepo, pull: HostedPull) -> object:
         "number": pull.number,
         "html_url": f"{repo.html_url}/pull/{pull.number}",
         "state": pull.state,
+        "title": pull.title,
+        "body": pull.body or None,
         "draft": pull.draft,
+        "closed_at": pull.closed and timestamp(pull.closed),
+        "merged_at": pull.merge_commit and pull.closed and timestamp(pull.closed),
+        "base": {"ref": pull.base, "repo": {"id": repo.id, "full_name": repo.full_name}},
         "head": {"ref": pull.head, "repo": pull.head_repo_id and {"id": pull.head_repo_id}},
     }

@@ -20,7 +20,7 @@ def answer(*blocks: Json) -> Answer:
 
 def speaker(request: Json) -> str:
     """Whose conversation this is: `Coder`, or `Debugger (round 2)`."""
-    heading = re.match(r"# Your role: (.*)", request["messages"][0]["content"][1]["text"])
+    heading = re.match(r"# Your role: (.*)", request["messages"][0]["content"][-1]["text"])
     assert heading
     return heading[1]
 

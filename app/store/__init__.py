@@ -1,1 +1,1 @@
-"""What outlives the process: runs, their recorded steps, and episodes."""
+"""What outlives the process: runs, their recorded steps, episodes and chores."""

@@ -1,14 +1,16 @@
-"""From deliveries to runs. Deliveries repeat, and come in any order; each is settled in one transaction."""
+"""From deliveries to runs and chores. They repeat, and come in any order; each takes one transaction."""
 
 import time
 from typing import Any
 
 import sqlalchemy as sa
 
+from app.store.chores import Chore, ask, ask_for_backfill
 from app.store.database import Database
+from app.store.repositories import enrol
 from app.store.runs import new_run_id
-from app.store.schema import ACTIVE, deliveries, runs
-from webhooks.events import Event, Labelled, Repo, Withdrawn
+from app.store.schema import ACTIVE, chores, deliveries, repositories, runs
+from webhooks.events import Changed, Event, Installed, Labelled, Repo, Uninstalled, Withdrawn
 
 TWIN_SECONDS = 60
 """How far apart GitHub may date the `opened` and the `labeled` of an issue that was opened with the label."""
@@ -32,13 +34,21 @@ def take_in(database: Database, delivery_id: str, event: Event) -> None:
         if connection.scalar(sa.select(deliveries.c.id).where(deliveries.c.id == delivery_id)):
             return
         connection.execute(deliveries.insert(), {"id": delivery_id, "received_at": time.time()})
-        if isinstance(event, Labelled):
-            _labelled(connection, event)
-        else:
-            _withdrawn(connection, event)
+        match event:
+            case Labelled():
+                _labelled(connection, event)
+            case Withdrawn():
+                _withdrawn(connection, event)
+            case Changed():
+                _changed(connection, event)
+            case Installed():
+                _installed(connection, event)
+            case Uninstalled():
+                _uninstalled(connection, event)
 
 
 def _labelled(connection: sa.Connection, event: Labelled) -> None:
+    enrol(connection, namespace_of(event.repo.id), event.repo.full_name, event.installation_id)
     at = event.at.timestamp()
     last = _last_run(connection, event.repo, event.issue.number)
     if last and (last.state in ACTIVE or _already_answered(last, event)):
@@ -76,6 +86,40 @@ def _withdrawn(connection: sa.Connection, event: Withdrawn) -> None:
         _update(
             connection, last, state="cancelled", reason=_WITHDRAWALS[event.reason], finished_at=time.time()
         )
+
+
+def _changed(connection: sa.Connection, event: Changed) -> None:
+    where = namespace_of(event.repo.id), event.installation_id, event.repo.id
+    # The App may have been installed before this server was there to hear of it.
+    enrol(connection, namespace_of(event.repo.id), event.repo.full_name, event.installation_id)
+    ask(
+        connection,
+        Chore("pull", *where, event.pull_request) if event.pull_request else Chore("refresh", *where),
+    )
+    ask_for_backfill(connection, *where)
+
+
+def _installed(connection: sa.Connection, event: Installed) -> None:
+    for repo in event.repos:
+        _changed(connection, Changed(installation_id=event.installation_id, repo=repo))
+
+
+def _uninstalled(connection: sa.Connection, event: Uninstalled) -> None:
+    """A repository that has moved to another installation meanwhile is left alone."""
+    listed = sa.select(repositories.c.namespace).where(
+        repositories.c.installation_id == event.installation_id
+    )
+    namespaces = set(connection.scalars(listed))
+    if event.repos is not None:
+        namespaces &= {namespace_of(repo.id) for repo in event.repos}
+    for namespace in sorted(namespaces):
+        ended = {"state": "cancelled", "reason": "The App was uninstalled.", "finished_at": time.time()}
+        connection.execute(
+            runs.update().where(runs.c.namespace == namespace, runs.c.state.in_(ACTIVE)).values(ended)
+        )
+        connection.execute(repositories.delete().where(repositories.c.namespace == namespace))
+        connection.execute(chores.delete().where(chores.c.namespace == namespace))
+        ask(connection, Chore("erase", namespace))
 
 
 def _last_run(connection: sa.Connection, repo: Repo, number: int) -> _Row | None:

@@ -65,5 +65,35 @@ episodes = sa.Table(
     metadata,
     sa.Column("namespace", sa.String, primary_key=True),
     sa.Column("id", sa.String, primary_key=True),
-    sa.Column("episode", sa.Text, nullable=False),
+    sa.Column("forgotten", sa.Boolean, nullable=False),
+    sa.Column("part_of", sa.String),
+    # Copied from the episode, so that recall reads only a few episodes whole.
+    sa.Column("fate", sa.String),
+    sa.Column("issue", sa.BigInteger),
+    sa.Column("as_of", sa.Double),
+    sa.Column("keywords", sa.Text),
+    sa.Column("episode", sa.Text),
+)
+
+repositories = sa.Table(
+    "repositories",
+    metadata,
+    sa.Column("namespace", sa.String, primary_key=True),
+    sa.Column("name", sa.String, nullable=False),
+    # Null for a local repository.
+    sa.Column("installation_id", sa.BigInteger),
+    sa.Column("backfilled", sa.Boolean, nullable=False, server_default=sa.false()),
+)
+
+chores = sa.Table(
+    "chores",
+    metadata,
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("kind", sa.String, nullable=False),
+    sa.Column("namespace", sa.String, nullable=False),
+    sa.Column("installation_id", sa.BigInteger, nullable=False),
+    sa.Column("repo_id", sa.BigInteger, nullable=False),
+    sa.Column("number", sa.BigInteger, nullable=False),
+    sa.Column("failures", sa.Integer, nullable=False),
+    sa.Column("due_at", sa.Double, nullable=False),
 )

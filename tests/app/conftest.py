@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 import pytest
+import structlog
 
 from app.settings import VARIABLES
 from app.standins import story
@@ -29,7 +30,8 @@ def sandbox_settings(backend):
 def clean_environ(home, **settings):
     """Nothing of the developer's own installation."""
     environ = {name: value for name, value in os.environ.items() if name not in VARIABLES}
-    return {**environ, "AGENT_FIX_HOME": str(home), "AGENT_FIX_SANDBOX": "bubblewrap", **settings}
+    own = {"AGENT_FIX_HOME": str(home), "AGENT_FIX_SANDBOX": "bubblewrap", "AGENT_FIX_EMBEDDINGS": "off"}
+    return {**environ, **own, **settings}
 
 
 @dataclass
@@ -70,6 +72,13 @@ def open_world(stack, folder, backend, source=None, default_branch="main"):
     return World(
         github, model, stack.enter_context(deploy(folder, github, model, sandbox_settings(backend))), repo
     )
+
+
+@pytest.fixture(autouse=True)
+def _usual_logs():
+    """A command that is run in this process points the logs at a stream that ends with its test."""
+    yield
+    structlog.reset_defaults()
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from app.standins.model import ModelStandIn
 from app.standins.script import answer, call
 from sandbox.git import git
 from tests.app.conftest import agent_fix, clean_environ
-from tests.builders import patch
-from tests.scripts import script
+from tests.builders import commit, patch
+from tests.scripts import said_to, script
 
 
 @pytest.fixture
@@ -36,6 +36,7 @@ def files_of(folder):
 
 
 def test_run_writes_a_patch_only_when_verified_and_never_touches_the_repository(cli, repo, tmp_path):
+    commit(repo, {"src/timespan/units.py": "MINUTE = 60\n"}, "Fix parse() dropping the minutes from 1m")
     before, out = files_of(repo), tmp_path / "fix.patch"
     command = ("run", "--repo", "repo", "--issue", "issue.md", "--out", out, "--json")
     ask = answer(call("submit_plan", decision="ask", cause="Which version?"))
@@ -50,6 +51,8 @@ def test_run_writes_a_patch_only_when_verified_and_never_touches_the_repository(
     assert (fixed.returncode, result["state"]) == (0, "fixed")
     assert 0 < result["cost_usd"] < 1
     assert "Coder: writing the fix" in fixed.stderr
+    assert "<earlier_fix>\nFix parse() dropping" in said_to(model, "Coder")
+    assert "Recall was lexical only: embeddings are turned off" in fixed.stderr
     assert files_of(repo) == before
     assert [run["state"] for run in json.loads(cli("runs", "--json").stdout)] == ["fixed", "needs_info"]
     assert "Red, then green" in cli("runs", result["id"][:6], "--out", "again.patch").stdout

@@ -1,7 +1,10 @@
 """A real `serve` process, from signed delivery to pull request."""
 
+import io
 import subprocess
 import sys
+
+from PIL import Image
 
 from app.standins import story
 from app.standins.script import Script, answer, call
@@ -62,11 +65,28 @@ def test_a_label_becomes_a_pull_request_whose_tests_pass(stack, tmp_path, backen
     assert world.next_ending()["state"] == "ignored"
     assert len(world.repo.pull_requests) == 1
 
-    # The next issue is told of this one.
-    world.model.script = script(Planner=[answer(call("submit_plan", decision="ask", cause="Which?"))])
-    world.label_new_issue("parse() drops the seconds from 1m30s")
-    world.next_ending()
-    assert "<earlier_fix>\nparse() drops the minutes" in said_to(world.model, "Planner")
+    # Once it is turned down, the next attempt is warned, though no delivery told of the closure.
+    world.repo.add_comment(pull.number, "maintainer", "Use the tokenizer instead.")
+    world.repo.close_pull(pull)
+    Image.new("RGB", (40, 30), "red").save(picture := io.BytesIO(), "PNG")
+    world.repo.add_comment(number, "ann", f"Still so: ![]({world.repo.attach(picture.getvalue())})")
+    world.model.script, first_call = script(), len(world.model.exchanges)
+    world.send(world.repo.unlabel(number))
+    world.send(world.repo.label(number))
+    assert world.next_ending()["state"] == "fixed"
+    for expected in ("<failed_fix>\nparse() drops the minutes", "Use the tokenizer instead.", "Still so"):
+        assert expected in said_to(world.model, "Planner")
+    planner, *others = world.model.exchanges[first_call:]
+    assert planner.request["messages"][0]["content"][0]["source"]["media_type"] == "image/png"
+    assert all(exchange.usage["cache_read_input_tokens"] for exchange in others)
+    assert f"/pull/{pull.number}: parse() drops the minutes" in world.repo.pull_requests[1].body
+
+    # Uninstalling leaves no mirror or cache.
+    seen = len(world.server.log)
+    world.send(world.repo.uninstalled())
+    while world.server.wait_for("Chore done", after=seen, timeout=120)["chore"] != "erase":
+        seen += 1
+    assert list((tmp_path / "home/cache").iterdir()) == []
 
     kept = (
         b"".join(path.read_bytes() for path in (tmp_path / "home").glob("agent-fix.db*"))

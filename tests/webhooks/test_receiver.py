@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import httpx
 import pytest
 
-from webhooks.events import Issue, Labelled, Repo, Withdrawn
+from webhooks.events import Changed, Installed, Issue, Labelled, Repo, Uninstalled, Withdrawn
 from webhooks.receiver import MAX_BODY_BYTES, create_receiver
 
 SECRET = "It's a Secret to Everybody"
@@ -66,7 +66,7 @@ def deliver(body, headers=None, accept=None):
 
 @pytest.mark.parametrize("action", ["labeled", "opened", "reopened"])
 def test_the_label_in_any_case_asks_for_work(action):
-    assert deliver(payload(action)) == (202, [LABELLED])
+    assert deliver(payload(action)) == (202, [LABELLED.model_copy(update={"action": action})])
 
 
 def test_a_form_carries_the_same_event():
@@ -87,6 +87,44 @@ def test_even_a_bot_can_withdraw(action, reason):
         202,
         [Withdrawn(repo=REPO, number=3, at=AT, reason=reason)],
     )
+
+
+NAMED = {"id": 5, "full_name": "acme/calc", "default_branch": "trunk"}
+CLOSED = Changed(installation_id=7, repo=REPO, pull_request=4)
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields", "answer"),
+    [
+        ("push", {"ref": "refs/heads/trunk"}, (202, [Changed(installation_id=7, repo=REPO)])),
+        ("push", {"ref": "refs/heads/other"}, (200, [])),
+        ("push", {"ref": "refs/tags/trunk"}, (200, [])),
+        ("pull_request", {"action": "closed", "pull_request": {"number": 4}}, (202, [CLOSED])),
+        ("pull_request", {"action": "reopened", "pull_request": {"number": 4}}, (202, [CLOSED])),
+        ("pull_request", {"action": "opened", "pull_request": {"number": 4}}, (200, [])),
+        ("pull_request", {"action": "closed"}, (400, [])),
+        (
+            "installation",
+            {"action": "created", "repositories": [NAMED]},
+            (202, [Installed(installation_id=7, repos=[REPO])]),
+        ),
+        ("installation", {"action": "deleted"}, (202, [Uninstalled(installation_id=7)])),
+        ("installation", {"action": "suspend"}, (200, [])),
+        (
+            "installation_repositories",
+            {"action": "added", "repositories_added": [NAMED]},
+            (202, [Installed(installation_id=7, repos=[REPO])]),
+        ),
+        (
+            "installation_repositories",
+            {"action": "removed", "repositories_removed": [NAMED]},
+            (202, [Uninstalled(installation_id=7, repos=[REPO])]),
+        ),
+    ],
+)
+def test_news_of_a_repository(kind, fields, answer):
+    body = json.dumps({"installation": {"id": 7}, "repository": NAMED, **fields}).encode()
+    assert deliver(body, {"X-GitHub-Event": kind}) == answer
 
 
 def test_text_is_safe_to_store():

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from agents.context.index.terms import frequencies, phrases, spaced
 
 _LONGEST_BODY = 30_000
+_USUAL_TERMS = 100
 _HIDDEN = re.compile(r"<!--.{0,2000}?-->", re.DOTALL)
 _NAME = re.compile(r"(?<![\w$])[^\W\d][\w$]*(?:(?:\.|::|#)[^\W\d][\w$]*)*")
 _SEPARATOR = re.compile(r"\.|::|#")
@@ -30,6 +31,7 @@ class Clues:
     phrases: set[str]
     look_up: str
     """The title, where it comes without a body."""
+    heading: str
 
     @classmethod
     def read(cls, title: str, body: str) -> "Clues":
@@ -38,8 +40,23 @@ class Clues:
         text = f"{title}\n{_LINK.sub(' ', body)}"
         look_up = "" if body.strip() else title.strip().strip("`'\"").removesuffix("()")
         return cls(
-            frequencies(title), frequencies(text), _names(spaced(text)), paths, frames, phrases(text), look_up
+            frequencies(title),
+            frequencies(text),
+            _names(spaced(text)),
+            paths,
+            frames,
+            phrases(text),
+            look_up,
+            title,
         )
+
+    @property
+    def title_share(self) -> float:
+        """How far the title alone decides, from 0 to 1: the more words a body has, the less each one tells."""
+        return max(1 - _USUAL_TERMS / len(self.text), 0) if self.title else 0
+
+    def of_title(self) -> "Clues":
+        return Clues.read(self.heading, "")
 
     @property
     def sole_name(self) -> tuple[str, ...]:

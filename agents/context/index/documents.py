@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from agents.context.commits import RECENT, WIDEST, changes
 from agents.context.index.files import MAX_BYTES, File, sizes, written_by_hand
 from agents.context.index.outline import language, outline
 from agents.context.index.results import Definition
@@ -13,9 +14,6 @@ from agents.context.index.terms import frequencies, phrases, terms
 from sandbox.repository import Repository
 from sandbox.text import decode
 
-_HISTORY_DEPTH = 5000
-# A commit that touches more files than this is a sweep, and says little about any of them.
-_WIDEST_COMMIT = 20
 _LONGEST_SUBJECT = 400
 _SHORTEST_MESSAGE = 12
 
@@ -81,22 +79,16 @@ def _analyse(key: int, text: str, language: str) -> Document:
 
 
 def recent_commits(repository: Repository, commit: str) -> dict[int, str]:
-    """The commit and its ancestors by key, newest first: not merges, nor the edge of a shallow clone."""
-    listed = repository.git("rev-list", f"-{_HISTORY_DEPTH}", "--min-parents=1", "--max-parents=1", commit)
+    """The commit and its ancestors by key, newest first."""
+    listed = repository.git("rev-list", *RECENT, commit)
     return {key(found): found for found in listed.decode().split()}
 
 
 def commit_documents(repository: Repository, commits: list[str]) -> Iterator[Document]:
     """Each commit's subject, and the paths it touched, percent-encoded so that each is one term."""
-    if not commits:
-        return
-    options = ("--stdin", "--always", "-r", "-z", "--name-only", "--no-renames", "--format=%x00%x00%H %s")
-    listed = repository.git("diff-tree", *options, stdin="".join(f"{c}\n" for c in commits).encode())
-    for record in listed.split(b"\0\0")[1:]:
-        header, _, names = record.strip(b"\0").partition(b"\0")
-        commit, _, subject = header.decode(errors="replace").partition(" ")
-        paths = [quote(path) for path in names.removeprefix(b"\n").split(b"\0") if path]
-        if len(paths) > _WIDEST_COMMIT:
+    for commit, subject, names in changes(repository, commits):
+        paths = [quote(name) for name in names]
+        if len(paths) > WIDEST:
             yield Document(key(commit), {})
         else:
             words = set(terms(subject[:_LONGEST_SUBJECT]))

@@ -4,6 +4,7 @@ The methods import the machinery, so that an idle server loads neither tantivy n
 """
 
 import threading
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,24 +32,31 @@ class Index:
         """Index the blobs not seen yet."""
         self._snapshot(commit)
 
-    def search(self, commit: str, title: str, body: str = "", *, top: int = 10) -> list[Hit]:
-        """The files that best match, best first. Nothing later than the commit has a say."""
+    def search(
+        self, commit: str, title: str, body: str = "", *, top: int = 10, remembered: Mapping[str, float] = {}
+    ) -> list[Hit]:
+        """The files that best match, best first. Nothing later than the commit has a say.
+
+        `remembered` is how strongly similar episodes point to each file, from 0 to 1.
+        """
         from agents.context.index.covering import covering_tests
         from agents.context.index.ranking import rank
 
         snapshot, clues = self._snapshot(commit), Clues.read(title, body)
         hits = []
-        for candidate in rank(snapshot, clues, top)[: max(top, 0)]:
+        for candidate in rank(snapshot, clues, remembered, top)[: max(top, 0)]:
             definitions = candidate.reading.best(clues)
             tests = covering_tests(snapshot, candidate.path, definitions)
             hits.append(Hit(candidate.path, round(candidate.score(), 3), definitions, tests))
         return hits
 
-    def candidates(self, commit: str, title: str, body: str = "") -> list["Candidate"]:
+    def candidates(
+        self, commit: str, title: str, body: str, remembered: Mapping[str, float]
+    ) -> list["Candidate"]:
         """The whole short list in order, with the strength of each signal."""
         from agents.context.index.ranking import rank
 
-        return rank(self._snapshot(commit), Clues.read(title, body))
+        return rank(self._snapshot(commit), Clues.read(title, body), remembered)
 
     def _snapshot(self, commit: str) -> "Snapshot":
         from agents.context.index.snapshot import Snapshot

@@ -2,13 +2,13 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from agents.context.index import signals
 from agents.context.index.clues import Clues
 from agents.context.index.files import Role, subject
-from agents.context.index.reading import Reading, read
+from agents.context.index.reading import Match, Reading, read
 from agents.context.index.signals import Signal
 from agents.context.index.snapshot import Snapshot
 
@@ -25,6 +25,7 @@ WEIGHTS = {
     "imports": 0.9,
     "similar_tests": 0.9,
     "history": 2.9,
+    "memory": 1.0,
     "exact": 10.0,
     "source_first": 6.0,
 }
@@ -49,17 +50,25 @@ def ordered(candidates: Iterable[Candidate], weights: Mapping[str, float] = WEIG
     return sorted(candidates, key=lambda candidate: (-candidate.score(weights), candidate.path))
 
 
-def rank(snapshot: Snapshot, clues: Clues, at_least: int = 0) -> list[Candidate]:
+def rank(
+    snapshot: Snapshot, clues: Clues, remembered: Mapping[str, float], at_least: int = 0
+) -> list[Candidate]:
     text, title = signals.term_weights(snapshot, clues.text), signals.term_weights(snapshot, clues.title)
+    share, by_title = clues.title_share, signals.shared_terms(snapshot, title)
+
+    def led_by_title(signal: Callable[[Snapshot, Clues], Signal]) -> Signal:
+        return _blend(signal(snapshot, clues), signal(snapshot, clues.of_title()) if share else {}, share)
+
     found = {
-        "text": signals.shared_terms(snapshot, text),
-        "title": signals.shared_terms(snapshot, title),
-        "defined_names": signals.defined_names(snapshot, clues),
-        "path_words": signals.path_words(snapshot, clues),
+        "text": _blend(signals.shared_terms(snapshot, text), by_title, share),
+        "title": by_title,
+        "defined_names": led_by_title(signals.defined_names),
+        "path_words": led_by_title(signals.path_words),
         "named_files": signals.named_files(snapshot, clues),
         "frames": signals.frames(snapshot, clues),
         "messages": signals.messages(snapshot, clues),
         "history": signals.history(snapshot, clues),
+        "memory": {path: strength for path, strength in remembered.items() if path in snapshot.roles},
         "exact": signals.exact(snapshot, clues),
     }
     found["source_first"] = {path: _STANDING[snapshot.roles[path]] for one in found.values() for path in one}
@@ -71,13 +80,19 @@ def rank(snapshot: Snapshot, clues: Clues, at_least: int = 0) -> list[Candidate]
     short = best(max(_SHORT_LIST, at_least), estimates)
     tests = best(_LEADERS, (path for path in estimates if snapshot.roles[path] is Role.TEST))
     readings = {path: read(snapshot, path, text, title) for path in dict.fromkeys(short + tests)}
-    found |= _close_signals(snapshot, readings)
+    found |= _close_signals(snapshot, readings, share)
     found["imports"] = _imported(snapshot, {path: readings[path] for path in short[:_LEADERS]})
     found["similar_tests"] = _tested(snapshot, tests, short)
     return ordered(
         Candidate(path, {name: signal.get(path, 0) for name, signal in found.items()}, reading)
         for path, reading in readings.items()
     )
+
+
+def _blend(whole: Signal, title: Signal, share: float) -> Signal:
+    if not share:
+        return whole
+    return {path: (1 - share) * whole.get(path, 0) + share * title.get(path, 0) for path in whole | title}
 
 
 def _estimates(found: Mapping[str, Signal]) -> Signal:
@@ -90,20 +105,25 @@ def _estimates(found: Mapping[str, Signal]) -> Signal:
     return totals
 
 
-def _close_signals(snapshot: Snapshot, readings: Mapping[str, Reading]) -> dict[str, Signal]:
+def _close_signals(snapshot: Snapshot, readings: Mapping[str, Reading], share: float) -> dict[str, Signal]:
     def scaled(signal: Signal) -> Signal:
         # A test that repeats the issue word for word must not flatten the differences between sources.
-        best = max(
+        top = max(
             (v if snapshot.roles[path] is Role.SOURCE else v / 2 for path, v in signal.items()), default=0
         )
-        return {path: strength / (best or 1) for path, strength in signal.items()}
+        return {path: strength / (top or 1) for path, strength in signal.items()}
 
-    files = readings.items()
+    def best(part: Callable[[Match], float]) -> Signal:
+        return scaled(
+            {path: max(map(part, reading.matches), default=0) for path, reading in readings.items()}
+        )
+
+    title = scaled({path: reading.title for path, reading in readings.items()})
     return {
-        "text": scaled({path: reading.text for path, reading in files}),
-        "title": scaled({path: reading.title for path, reading in files}),
-        "definition_text": scaled({path: max((m.body for m in r.matches), default=0) for path, r in files}),
-        "definition_words": scaled({path: max((m.name for m in r.matches), default=0) for path, r in files}),
+        "text": _blend(scaled({path: reading.text for path, reading in readings.items()}), title, share),
+        "title": title,
+        "definition_text": _blend(best(lambda m: m.body), best(lambda m: m.body_by_title), share),
+        "definition_words": _blend(best(lambda m: m.name), best(lambda m: m.name_by_title), share),
     }
 
 

@@ -21,6 +21,8 @@ class Match:
     definition: Definition
     body: float
     name: float
+    body_by_title: float
+    name_by_title: float
 
 
 @dataclass(frozen=True)
@@ -60,15 +62,21 @@ def read(snapshot: Snapshot, path: str, text: Mapping[str, float], title: Mappin
             if term in found
         )
 
-    def shared(words: Iterable[str]) -> float:
+    either = text.keys() | title.keys()
+
+    def shared(words: Iterable[str], scale: float) -> tuple[float, float]:
+        """With the whole text, and with the title."""
+        if not (common := either.intersection(words)):
+            return 0, 0
         # `fsum` gives one answer in whatever order the set comes.
-        return math.fsum(text[term] for term in text.keys() & words)
+        by_text, by_title = (math.fsum(weights.get(term, 0) for term in common) for weights in (text, title))
+        return by_text * scale, by_title * scale
 
     matches = []
     for definition, own in content.definitions:
         words = terms(definition.name)
-        body = shared(own) * saturated(1, len(own) / _USUAL_DEFINITION, b=0.4)
-        name = shared(words) / math.sqrt(2 + len(words))
+        body, body_by_title = shared(own, saturated(1, len(own) / _USUAL_DEFINITION, b=0.4))
+        name, name_by_title = shared(words, 1 / math.sqrt(2 + len(words)))
         if body or name:
-            matches.append(Match(definition, body, name))
+            matches.append(Match(definition, body, name, body_by_title, name_by_title))
     return Reading(bm25(text), bm25(title), matches, content.imports)

@@ -4,7 +4,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from app.bench.cli import bench
+from app.cli.main import cli
 from tests.builders import commit, patch
 
 FILES = {
@@ -38,7 +38,9 @@ def locate(tmp_path):
         if data is not None:
             (tmp_path / "issues").write_bytes(data)
         paths = ["--dataset", str(tmp_path / "issues"), "--repos", str(tmp_path / "repos")]
-        return CliRunner().invoke(bench, ["locate", *paths, *flags])
+        return CliRunner().invoke(
+            cli, ["bench", "locate", *paths, *flags], env={"AGENT_FIX_EMBEDDINGS": "off"}
+        )
 
     return run
 
@@ -54,6 +56,19 @@ def test_it_reports_hits_and_misses_beside_plain_bm25(row, locate):
     # With no preference for source, the test that repeats the title comes first.
     assert (report["without"]["source_first"]["1"], report["without"]["source_first"]["3"]) == (25, 50)
     assert "4/4 shop-1" in result.stderr
+
+
+def test_memory_draws_only_on_the_history_before_each_base(row, locate, tmp_path):
+    repo, issue = tmp_path / "repos/acme/shop", "Receipts arrive twice"
+    later = commit(repo, {"mail.py": "def send():\n    return 1\n"}, "Fix receipts that arrive twice")
+    rows = row(issue, "mail.py") + row(issue, "mail.py", base_commit=later) + row(issue, base_commit=later)
+    assert json.loads(locate(rows, "--json").stdout)["recalls"] == {
+        "lexical_only": "embeddings are turned off",
+        "issues": 2,
+        "issues_touching": 1,
+        "episodes": 2,
+        "episodes_touching": 1,
+    }
 
 
 def test_the_table_shows_what_each_signal_adds(row, locate):
@@ -79,4 +94,4 @@ def test_bad_input_names_its_cause(row, locate, data, cause):
     result = locate(data(row), "--json")
     assert result.exit_code == 2
     assert cause in result.stderr
-    assert cause in json.loads(result.stdout)["error"]
+    assert cause in json.loads(result.stdout)["reason"]

@@ -9,8 +9,8 @@ from app.store.schema import metadata
 from sandbox.errors import JobError
 
 
-def test_the_migrations_build_the_schema(tmp_path):
-    with closing(Database(tmp_path)) as database, database.reading() as connection:
+def test_the_migrations_build_the_schema(database):
+    with database.reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 

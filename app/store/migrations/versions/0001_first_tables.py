@@ -1,4 +1,4 @@
-"""Deliveries, runs, steps and episodes."""
+"""Deliveries, runs, steps, episodes, repositories and chores."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -58,5 +58,29 @@ def upgrade() -> None:
         "episodes",
         sa.Column("namespace", sa.String, primary_key=True),
         sa.Column("id", sa.String, primary_key=True),
-        sa.Column("episode", sa.Text, nullable=False),
+        sa.Column("forgotten", sa.Boolean, nullable=False),
+        sa.Column("part_of", sa.String),
+        sa.Column("fate", sa.String),
+        sa.Column("issue", sa.BigInteger),
+        sa.Column("as_of", sa.Double),
+        sa.Column("keywords", sa.Text),
+        sa.Column("episode", sa.Text),
+    )
+    op.create_table(
+        "repositories",
+        sa.Column("namespace", sa.String, primary_key=True),
+        sa.Column("name", sa.String, nullable=False),
+        sa.Column("installation_id", sa.BigInteger),
+        sa.Column("backfilled", sa.Boolean, nullable=False, server_default=sa.false()),
+    )
+    op.create_table(
+        "chores",
+        sa.Column("id", sa.String, primary_key=True),
+        sa.Column("kind", sa.String, nullable=False),
+        sa.Column("namespace", sa.String, nullable=False),
+        sa.Column("installation_id", sa.BigInteger, nullable=False),
+        sa.Column("repo_id", sa.BigInteger, nullable=False),
+        sa.Column("number", sa.BigInteger, nullable=False),
+        sa.Column("failures", sa.Integer, nullable=False),
+        sa.Column("due_at", sa.Double, nullable=False),
     )

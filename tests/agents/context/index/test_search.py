@@ -35,6 +35,21 @@ def test_an_issue_leads_to_the_file_the_definition_and_its_tests(search):
     assert best.score > others[0].score > others[-1].score
 
 
+def test_a_long_body_does_not_drown_the_title(search):
+    noise = [f"step{number}" for number in range(400)]
+    pasted = {"shop/installer.py": f"def run_installer():\n    return {' + '.join(noise)}\n"}
+    body = f"My whole log, from the installer's run_installer(): {' '.join(noise)}"
+    assert search(SHOP | pasted, "The price is wrong after a discount", body)[0].path == "shop/cart.py"
+
+
+def test_memory_lifts_a_file_that_still_exists(search):
+    remembered = {"pkg/c/util.py": 0.5, "pkg/gone.py": 1}
+    assert paths(search(TWINS, "Crash", "Always.", remembered=remembered))[:2] == [
+        "pkg/c/util.py",
+        "pkg/a/util.py",
+    ]
+
+
 @pytest.mark.parametrize(
     ("query", "path"),
     [
@@ -74,7 +89,7 @@ def test_other_languages_print_the_innermost_frame_first(search):
 
 def test_a_frame_in_another_library_is_not_ours(repo, open_index):
     head = commit(repo, TWINS)
-    found = open_index().candidates(head, "Crash", 'File "/venv/other/util.py", line 2')
+    found = open_index().candidates(head, "Crash", 'File "/venv/other/util.py", line 2', {})
     assert [candidate.signals["frames"] for candidate in found] == [0, 0, 0]
 
 

@@ -1,0 +1,126 @@
+"""What GitHub knows of a repository's earlier pull requests and issues."""
+
+import time
+from itertools import islice
+from typing import Annotated
+
+from pydantic import AwareDatetime, Field
+
+from app.github.api import PAGE, Api
+from app.github.discussion import PostedComment
+from app.github.errors import GoneError
+from app.github.publisher import BRANCH_PREFIX
+from app.github.records import Pull, Record
+from webhooks.events import Text
+
+_Sha = Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")]
+_SPACING = 0.2
+"""Seconds before each pull request's issue is read. With its other reads, that stays under 900 a minute."""
+
+
+class _Name(Record):
+    full_name: str
+
+
+class _Base(Record):
+    repo: _Name
+
+
+class PastPull(Pull):
+    state: str
+    title: Text
+    body: Text = ""
+    base: _Base
+    closed_at: AwareDatetime | None = None
+    merged_at: AwareDatetime | None = None
+    merge_commit_sha: _Sha | None = None
+
+    def is_ours(self, repo_id: int) -> bool:
+        return self.comes_from(repo_id) and self.head.ref.startswith(BRANCH_PREFIX)
+
+
+class PastIssue(Record):
+    title: Text
+    body: Text = ""
+    pull_request: object = None
+
+
+class ChangedFile(Record):
+    filename: Text
+    patch: Text = ""
+
+
+class _Event(Record):
+    event: str
+    commit_id: _Sha | None = None
+
+
+class _Message(Record):
+    message: Text
+
+
+class _Commit(Record):
+    commit: _Message
+
+
+class _Quota(Record):
+    limit: int
+    remaining: int
+    reset: int
+
+
+class _Resources(Record):
+    core: _Quota
+
+
+class _Limits(Record):
+    resources: _Resources
+
+
+class Past:
+    def __init__(self, api: Api) -> None:
+        self._api = api
+        self.repo_id = api.repo_id
+
+    def seconds_until_spare_quota(self) -> float:
+        """Half of the installation's hourly requests are kept for runs."""
+        try:
+            quota = self._api.rate_limit(_Limits).resources.core
+        except GoneError:  # An Enterprise Server without rate limits.
+            return 0
+        return 0 if 2 * quota.remaining >= quota.limit else min(max(quota.reset - time.time(), 60), 3600)
+
+    def closed_pulls(self, page: int) -> list[PastPull]:
+        """Newest first. One that is closed meanwhile moves the others down, so none is missed."""
+        order = {"sort": "created", "direction": "desc"}
+        return self._api.get("/pulls", list[PastPull], state="closed", per_page=PAGE, page=page, **order)
+
+    def open_pulls(self) -> set[int]:
+        return {pull.number for pull in self._api.each("/pulls", Pull, state="open")}
+
+    def pull(self, number: int) -> PastPull | None:
+        return self._api.find(f"/pulls/{number}", PastPull)
+
+    def issue(self, number: int) -> PastIssue | None:
+        """None if it is gone, or is itself a pull request."""
+        self._api.pause(_SPACING)
+        issue = self._api.find(f"/issues/{number}", PastIssue)
+        return issue if issue and issue.pull_request is None else None
+
+    def merge_commit(self, pull: PastPull) -> str | None:
+        """From API version 2026-03-10, only the pull request's events name it."""
+        events = self._api.each(f"/issues/{pull.number}/events", _Event)
+        return pull.merge_commit_sha or next((e.commit_id for e in events if e.event == "merged"), None)
+
+    def subjects(self, number: int) -> list[str]:
+        """Of a pull request's commits, oldest first."""
+        commits = self._api.each(f"/pulls/{number}/commits", _Commit)
+        return [found.commit.message.partition("\n")[0] for found in commits]
+
+    def files(self, number: int) -> list[ChangedFile]:
+        return list(islice(self._api.each(f"/pulls/{number}/files", ChangedFile), PAGE))
+
+    def last_word(self, number: int) -> str:
+        """The latest comment by a maintainer, or nothing."""
+        comments = self._api.each(f"/issues/{number}/comments", PostedComment)
+        return ["", *(comment.body for comment in comments if comment.is_maintainer and comment.counts)][-1]
