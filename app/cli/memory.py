@@ -63,9 +63,9 @@ def forget(episode_id: str, repo: str | None, as_json: bool) -> None:
 def _memories(database: Database, repo: str | None) -> list[tuple[str, Episodes]]:
     """Each with its repository's name. A local repository's history is read first."""
     known = names(database).items()
-    hosted = [(n, name) for n, name in known if repo is None or name.lower() == repo.lower()]
-    if repo is None or (hosted and not Path(repo).is_absolute()):
-        return [(name, Episodes(database, namespace)) for namespace, name in hosted]
+    named = [(n, name) for n, name in known if repo is None or name.lower() == repo.lower()]
+    if repo is None or (named and not (Path(repo).is_absolute() and Path(repo).is_dir())):
+        return [(name, Episodes(database, namespace)) for namespace, name in named]
     if not Path(repo).is_dir():
         raise JobError(f"{repo} is neither a folder nor the OWNER/NAME of a repository that has the App.")
     with Repository.borrow(Path(repo)) as repository:

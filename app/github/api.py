@@ -28,8 +28,8 @@ class Api:
     def login(self) -> str:
         return retry(self.pause, self._credentials.login)
 
-    def get(self, path: str, shape: type[T], **query: str | int) -> T:
-        return retry(self.pause, lambda: self._send("GET", path, shape, query=query))
+    def get(self, path: str, shape: type[T], *, html: bool = False, **query: str | int) -> T:
+        return retry(self.pause, lambda: self._send("GET", path, shape, query=query, html=html))
 
     def rate_limit(self, shape: type[T]) -> T:
         """The installation's, as a whole. Asking does not count against it."""
@@ -45,9 +45,9 @@ class Api:
         except GoneError:
             return None
 
-    def each(self, path: str, shape: type[Item], **query: str) -> Iterator[Item]:
+    def each(self, path: str, shape: type[Item], *, html: bool = False, **query: str) -> Iterator[Item]:
         for number in count(1):
-            page = self.get(path, list[shape], per_page=PAGE, page=number, **query)  # type: ignore[valid-type]
+            page = self.get(path, list[shape], html=html, per_page=PAGE, page=number, **query)  # type: ignore[valid-type]
             yield from page
             if len(page) < PAGE:
                 return
@@ -91,8 +91,9 @@ class Api:
         shape: type[T],
         body: Body | None = None,
         query: Mapping[str, str | int] | None = None,
+        html: bool = False,
     ) -> T:
         url = f"/repositories/{self.repo_id}{path}"
         return self.with_token(
-            "api", lambda token: send(self._credentials.client(token), method, url, shape, body, query)
+            "api", lambda token: send(self._credentials.client(token), method, url, shape, body, query, html)
         )

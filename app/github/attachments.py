@@ -32,10 +32,14 @@ class _Unusable(Exception):
     pass
 
 
-def fetch_screenshots(urls: Sequence[str], site: str) -> list[Screenshot]:
-    """Those that can be had, up to the limit. `site` is any page of the GitHub that hosts the issue."""
+def fetch_screenshots(urls: Sequence[str], signed: Sequence[str], site: str) -> list[Screenshot]:
+    """Those that can be had, up to the limit. `site` is any page of the GitHub that hosts the issue.
+
+    An attachment is fetched from the `signed` address that holds its id, if there is one.
+    """
+    signed = [url for url in signed if is_attachment(url, site)]
     wanted = [url for url in urls if is_attachment(url, site)][:_MOST_TRIED]
-    return list(islice(filter(None, (_screenshot(url, site) for url in wanted)), MOST_SCREENSHOTS))
+    return list(islice(filter(None, (_screenshot(url, signed, site) for url in wanted)), MOST_SCREENSHOTS))
 
 
 def is_attachment(address: str, site: str, *, redirected: bool = False) -> bool:
@@ -51,9 +55,10 @@ def is_attachment(address: str, site: str, *, redirected: bool = False) -> bool:
     return url.scheme == "https" and url.netloc.decode() in hosts
 
 
-def _screenshot(url: str, site: str) -> Screenshot | None:
+def _screenshot(url: str, signed: Sequence[str], site: str) -> Screenshot | None:
+    source = next((other for other in signed if url.rpartition("/")[2] in other), url)
     try:
-        return _redrawn(url, _download(url, site))
+        return _redrawn(url, _download(source, site))
     except Exception as error:  # noqa: BLE001 - decoders raise all sorts, and no image may fail a run
         log.info("A screenshot was left out", url=url.partition("?")[0], cause=str(error)[:200])
         return None

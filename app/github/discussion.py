@@ -1,12 +1,15 @@
 """An issue's comments and screenshots, as they stood when it was labelled."""
 
+import html
+import re
+from contextlib import suppress
 from datetime import datetime
 from itertools import islice
 
 import structlog
 from pydantic import AwareDatetime
 
-from agents.context.discussion import Comment, Discussion
+from agents.context.discussion import Comment, Discussion, Screenshot
 from agents.context.markup import images, visible
 from app.github.attachments import fetch_screenshots
 from app.github.client import GitHubRepository
@@ -16,6 +19,7 @@ from sandbox.text import count
 from webhooks.events import Issue, Text
 
 _MOST_COMMENTS = 500
+_SIGNED_IMAGE = re.compile(r' src="([^"?]+\?jwt=[^"]+)"')
 
 log = structlog.get_logger()
 
@@ -25,7 +29,11 @@ class _Author(Record):
     type: str = "User"
 
 
-class PostedComment(Record):
+class _Rendered(Record):
+    body_html: Text = ""
+
+
+class PostedComment(_Rendered):
     user: _Author | None
     """None once the account has been deleted."""
     body: Text = ""
@@ -48,7 +56,9 @@ def read_discussion(github: GitHubRepository, issue: Issue, labelled_at: datetim
     """Only an outage is an error: a run can do without its discussion."""
     try:
         posted = list(
-            islice(github.api.each(f"/issues/{issue.number}/comments", PostedComment), _MOST_COMMENTS)
+            islice(
+                github.api.each(f"/issues/{issue.number}/comments", PostedComment, html=True), _MOST_COMMENTS
+            )
         )
     except GitHubError as error:
         if error.transient:
@@ -66,6 +76,17 @@ def read_discussion(github: GitHubRepository, issue: Issue, labelled_at: datetim
     urls = images(issue.body, *(comment.body for comment in comments))
     return Discussion(
         comments=comments,
-        screenshots=fetch_screenshots(urls, github.info().html_url) if urls else [],
+        screenshots=_screenshots(github, issue, urls, earlier) if urls else [],
         gap=f"Left out for having been edited since the label: {count(edited, 'comment')}." if edited else "",
     )
+
+
+def _screenshots(
+    github: GitHubRepository, issue: Issue, urls: list[str], comments: list[PostedComment]
+) -> list[Screenshot]:
+    """A private repository's attachments are served only at the signed addresses in the rendered page."""
+    with suppress(GitHubError):
+        pages = [github.api.get(f"/issues/{issue.number}", _Rendered, html=True), *comments]
+        signed = [html.unescape(url) for page in pages for url in _SIGNED_IMAGE.findall(page.body_html)]
+        return fetch_screenshots(urls, signed, github.info().html_url)
+    return []

@@ -92,8 +92,15 @@ class Past:
 
     def closed_pulls(self, page: int) -> list[PastPull]:
         """Newest first. One that is closed meanwhile moves the others down, so none is missed."""
-        order = {"sort": "created", "direction": "desc"}
-        return self._api.get("/pulls", list[PastPull], state="closed", per_page=PAGE, page=page, **order)
+        return self._api.get(
+            "/pulls",
+            list[PastPull],
+            state="closed",
+            per_page=PAGE,
+            page=page,
+            sort="created",
+            direction="desc",
+        )
 
     def open_pulls(self) -> set[int]:
         return {pull.number for pull in self._api.each("/pulls", Pull, state="open")}

@@ -44,14 +44,16 @@ def send(
     shape: type[T],
     body: Mapping[str, object] | None = None,
     query: Mapping[str, str | int] | None = None,
+    html: bool = False,
 ) -> T:
-    """Send a request once, and read the fields of `shape` from the answer.
+    """Send a request once, and read the fields of `shape` from the answer. `html` asks for `body_html` too.
 
     No API version is named: an Enterprise Server refuses one newer than itself, and all have these fields.
     """
     what = f"{method} {path}"
+    headers = {"Accept": "application/vnd.github.full+json"} if html else None
     try:
-        response: Response[Any] = client.request(method, path, json=body, params=query)
+        response: Response[Any] = client.request(method, path, json=body, params=query, headers=headers)
     except RequestFailed as error:
         response = error.response
     except RequestError as error:

@@ -12,8 +12,21 @@ def learn_history(episodes: Episodes, repository: Repository, tip: str) -> None:
     new = [commit for commit in recent if commit_id(commit.id) not in known and commit.is_fix]
     learned = {episode.id: episode for episode in history.fix_episodes(repository, new)}
     episodes.add(learned.values(), {commit_id(commit.id) for commit in new} - learned.keys())
+    _mark_reverts(episodes, known, recent)
 
-    latest = {known.get(revert.episode_id, revert.episode_id): revert for revert in history.reverts(recent)}
+
+def learn_old_reverts(episodes: Episodes, repository: Repository, tip: str) -> None:
+    """A backfill can reach pull requests, and so reverts, that are older than the recent history."""
+    _mark_reverts(episodes, episodes.known(), history.log(repository, "-i", "--grep=reverts ", tip))
+
+
+def _mark_reverts(episodes: Episodes, known: dict[str, str], commits: list[history.Commit]) -> None:
+    latest = {}
+    for revert in history.reverts(commits):
+        undone = known.get(revert.episode_id, revert.episode_id)
+        # A pull request may take back one of its own commits on its way to the fix.
+        if undone != known.get(commit_id(revert.by.id)):
+            latest[undone] = revert
     for episode in episodes.get(latest).values():
         revert = latest[episode.id]
         if revert.stands and episode.fate != "reverted":

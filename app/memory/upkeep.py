@@ -14,7 +14,7 @@ from app.github.api import PAGE
 from app.github.client import GitHubApp
 from app.github.mirror import sync_mirror
 from app.github.past import Past
-from app.memory.commits import learn_history
+from app.memory.commits import learn_history, learn_old_reverts
 from app.memory.pulls import PullReader
 from app.settings import Settings
 from app.store.chores import Chore, Chores
@@ -106,6 +106,8 @@ class Upkeep:
                 return True
             for pull in pulls:
                 PullReader(episodes, past, repository).learn(pull)
+            if chore.kind == "backfill":
+                learn_old_reverts(episodes, repository, tip)
             learn_history(episodes, repository, tip)
             if chore.kind == "refresh":
                 Index(repository, self._settings.cache(chore.namespace, "index")).refresh(tip)

@@ -52,7 +52,7 @@ class Clues:
 
     @property
     def title_share(self) -> float:
-        """How far the title alone decides, from 0 to 1: the more words a body has, the less each one tells."""
+        """How far the title alone decides, from 0 to 1: the longer the body, the less each word tells."""
         return max(1 - _USUAL_TERMS / len(self.text), 0) if self.title else 0
 
     def of_title(self) -> "Clues":

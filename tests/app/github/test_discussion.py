@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 from PIL import Image
-from starlette.responses import RedirectResponse
+from starlette.responses import JSONResponse, RedirectResponse
 
 from app.github.attachments import MOST_SCREENSHOTS, is_attachment
 from app.github.discussion import read_discussion
@@ -61,6 +61,20 @@ def test_screenshots_are_scaled_and_limited_and_bad_ones_are_left_out(server, gi
     assert [shot.url for shot in found] == good[:MOST_SCREENSHOTS]
     assert Image.open(io.BytesIO(base64.b64decode(found[0].data))).size == (1568, 392)
     assert not any("authorization" in call.headers for call in server.calls if "attachments" in call.path)
+
+
+def test_a_private_screenshot_is_fetched_from_its_signed_address(server, github, hosted):
+    url = hosted.attach(picture())
+
+    def rendered(call):
+        asked = "full+json" in call.headers["accept"]
+        return JSONResponse({"body_html": f'<img src="{url}?jwt=secret">' * asked})
+
+    server.intercept("GET", "/issues/1$", rendered)
+    server.intercept(
+        "GET", "/user-attachments/", lambda call: None if call.query.get("jwt") else failure(404)
+    )
+    assert [shot.url for shot in label_and_read(github, hosted, f"![]({url})").screenshots] == [url]
 
 
 def test_no_other_host_is_asked_even_by_a_redirect(server, github, hosted, source, tmp_path):

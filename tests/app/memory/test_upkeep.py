@@ -58,10 +58,12 @@ class Shop:
         return pull
 
     def merge(self, style="squash"):
-        """A pull request of two commits, merged in one of GitHub's three ways."""
+        """A pull request whose second commit claims to revert its first, merged in one of three ways."""
         before = self.repo.branches()["main"]
         first = commit(self.source, {"cart.py": "once\n"}, "Fix the discount")
-        last = merged = commit(self.source, {"tests/test_cart.py": "assert once\n"}, "Test it")
+        last = merged = commit(
+            self.source, {"tests/test_cart.py": "assert once\n"}, f"Test it\n\nThis reverts commit {first}."
+        )
         if style != "rebase":
             parents = ["-p", before, *(["-p", last] if style == "merge" else [])]
             made = git(self.source, "commit-tree", *parents, "-m", "Fix it (#2)", "HEAD^{tree}", env=AUTHOR)
