@@ -5,8 +5,8 @@ import re
 _CODE = r"(?P<code>^ {0,3}(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?(?:^ {0,3}(?P=fence)|\Z)|`[^`\n]+`)"
 _COMMENT = r"<!--.*?(?:-->|\Z)|^ {0,3}\[[^\]\n]{1,200}\]: +(?:#|<>)(?: [^\n]*)?$"
 _IMAGE = (
-    r"!\[[^\[\]]{0,2000}\]\(\s*<?(?P<url>[^\s()<>]{1,2000})[^()]{0,2000}\)"
-    r"""|<img\s[^<>]{0,2000}?\bsrc=["']?(?P<src>[^\s"'<>]{1,2000})[^<>]{0,2000}>"""
+    r"!\[[^\[\]]{0,2000}\]\(\s*<?(?P<url>[^\s()<>]{1,2000}+)[^()]{0,2000}+\)"
+    r"""|<img\s[^<>]{0,2000}?\bsrc=["']?(?P<src>[^\s"'<>]{1,2000}+)[^<>]{0,2000}+>"""
 )
 _MARKUP = re.compile(f"{_CODE}|{_COMMENT}|{_IMAGE}", re.DOTALL | re.MULTILINE | re.IGNORECASE)
 # Tag characters and variation selectors can spell a whole message unseen; the others reorder what is seen.

@@ -66,7 +66,7 @@ def deliver(body, headers=None, accept=None):
 
 @pytest.mark.parametrize("action", ["labeled", "opened", "reopened"])
 def test_the_label_in_any_case_asks_for_work(action):
-    assert deliver(payload(action)) == (202, [LABELLED.model_copy(update={"action": action})])
+    assert deliver(payload(action)) == (202, [LABELLED])
 
 
 def test_a_form_carries_the_same_event():

@@ -43,6 +43,6 @@ def test_deliveries_reach_the_receiver(server, hosted):
 
     ids, events = zip(*stored, strict=True)
     assert ids[0] == ids[1] != ids[2]
-    assert events[0].issue == events[2].issue and events[0].issue.body == "Details"
+    assert events[0] == events[2] and events[0].issue.body == "Details"
     assert [event.reason for event in events[3:]] == ["unlabelled", "closed"]
     assert events[0].at < events[3].at < events[4].at
