@@ -10,6 +10,7 @@ import structlog
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID
 
 from app.durable import DurableRun
+from app.heap import give_back_memory
 from app.job import Job, Services
 from app.store.runs import Runs
 
@@ -65,6 +66,8 @@ class Worker:
         finally:
             del self._jobs[run_id]
             DBOS.wake_queue(QUEUE)
+            if not self._jobs:
+                give_back_memory()
 
     def _watch(self) -> None:
         while True:

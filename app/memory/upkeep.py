@@ -14,6 +14,7 @@ from app.github.api import PAGE
 from app.github.client import GitHubApp
 from app.github.mirror import sync_mirror
 from app.github.past import Past
+from app.heap import give_back_memory
 from app.memory.commits import learn_history, learn_old_reverts
 from app.memory.pulls import PullReader
 from app.settings import Settings
@@ -55,6 +56,7 @@ class Upkeep:
             while True:
                 try:
                     if self.do_next(busy()):
+                        give_back_memory()
                         continue
                 except Exception:
                     log.exception("Could not look for chores; trying again")

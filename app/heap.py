@@ -1,0 +1,12 @@
+"""Keeping an idle server small."""
+
+import ctypes
+import gc
+from contextlib import suppress
+
+
+def give_back_memory() -> None:
+    """glibc holds on to what indexing a large repository has freed, unless it is asked."""
+    gc.collect()
+    with suppress(AttributeError):  # Another C library.
+        ctypes.CDLL(None).malloc_trim(0)
