@@ -1,6 +1,7 @@
 """Real sandboxes and databases for every test that needs one."""
 
 import os
+import shutil
 from contextlib import closing, suppress
 
 import pytest
@@ -9,6 +10,12 @@ from app.store.database import Database
 from sandbox.backends.choose import choose_backend
 from sandbox.errors import SandboxError
 from tests import postgres
+
+
+def need(tool):
+    if not shutil.which(tool):
+        required = os.environ.get("AGENT_FIX_TEST_REQUIRE_TOOLCHAINS") == "1"
+        (pytest.fail if required else pytest.skip)(f"Install {tool} to test with it.")
 
 
 @pytest.fixture(scope="session")
