@@ -10,6 +10,7 @@ import structlog
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID
 
 from app.durable import DurableRun
+from app.heap import give_back_memory
 from app.job import Job, Services
 from app.store.runs import Runs
 
@@ -52,6 +53,10 @@ class Worker:
         """Say that the store has changed."""
         self._news.set()
 
+    def busy(self) -> set[str]:
+        """The namespaces that have a run in progress."""
+        return {job.namespace for job in list(self._jobs.values())}
+
     def _work(self, run_id: str) -> None:
         job = self._jobs[run_id] = Job(self._services, run_id)
         try:
@@ -61,6 +66,8 @@ class Worker:
         finally:
             del self._jobs[run_id]
             DBOS.wake_queue(QUEUE)
+            if not self._jobs:
+                give_back_memory()
 
     def _watch(self) -> None:
         while True:

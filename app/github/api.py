@@ -13,7 +13,7 @@ from app.github.transport import Pause, retry, send
 T = TypeVar("T")
 Item = TypeVar("Item", bound=BaseModel)
 Body = Mapping[str, object]
-_PAGE = 100
+PAGE = 100
 
 
 class Api:
@@ -28,8 +28,16 @@ class Api:
     def login(self) -> str:
         return retry(self.pause, self._credentials.login)
 
-    def get(self, path: str, shape: type[T], **query: str | int) -> T:
-        return retry(self.pause, lambda: self._send("GET", path, shape, query=query))
+    def get(self, path: str, shape: type[T], *, html: bool = False, **query: str | int) -> T:
+        return retry(self.pause, lambda: self._send("GET", path, shape, query=query, html=html))
+
+    def rate_limit(self, shape: type[T]) -> T:
+        """The installation's, as a whole. Asking does not count against it."""
+
+        def use(token: str) -> T:
+            return send(self._credentials.client(token), "GET", "/rate_limit", shape)
+
+        return retry(self.pause, lambda: self.with_token("api", use))
 
     def find(self, path: str, shape: type[T]) -> T | None:
         try:
@@ -37,11 +45,11 @@ class Api:
         except GoneError:
             return None
 
-    def each(self, path: str, shape: type[Item], **query: str) -> Iterator[Item]:
+    def each(self, path: str, shape: type[Item], *, html: bool = False, **query: str) -> Iterator[Item]:
         for number in count(1):
-            page = self.get(path, list[shape], per_page=_PAGE, page=number, **query)  # type: ignore[valid-type]
+            page = self.get(path, list[shape], html=html, per_page=PAGE, page=number, **query)  # type: ignore[valid-type]
             yield from page
-            if len(page) < _PAGE:
+            if len(page) < PAGE:
                 return
 
     def write(self, method: str, path: str, shape: type[T], body: Body | None = None) -> T:
@@ -83,8 +91,9 @@ class Api:
         shape: type[T],
         body: Body | None = None,
         query: Mapping[str, str | int] | None = None,
+        html: bool = False,
     ) -> T:
         url = f"/repositories/{self.repo_id}{path}"
         return self.with_token(
-            "api", lambda token: send(self._credentials.client(token), method, url, shape, body, query)
+            "api", lambda token: send(self._credentials.client(token), method, url, shape, body, query, html)
         )
