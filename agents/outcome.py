@@ -30,6 +30,8 @@ class Fix(Record):
     patch: bytes
     proof: Proof
     explanation: Explanation
+    symptom: str = ""
+    """What the Tester named, and the gate found, in the output of a failing test."""
     precedents: list[Precedent] = []
 
 

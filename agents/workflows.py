@@ -31,7 +31,8 @@ def qa_first(team: Team, issue: Issue) -> Fix:
         )
     review = team.review(draft, verdict.proof)
     explanation = team.explain(draft, verdict.proof, review, issue.title)
-    return Fix(patch=draft.patch, proof=verdict.proof, explanation=explanation)
+    symptom = draft.tests.expected_failure if draft.tests else ""
+    return Fix(patch=draft.patch, proof=verdict.proof, explanation=explanation, symptom=symptom)
 
 
 WORKFLOWS: dict[str, Workflow] = {"qa-first": qa_first}

@@ -44,7 +44,9 @@ def commit_message(fix: Fix, issue: int) -> str:
 
 
 def pull_request(fix: Fix, issue: int | None, receipt: Receipt) -> str:
-    return _render("pull_request", **dict(fix), issue=issue, receipt=receipt)
+    # A failure's one line may only say what was expected.
+    shown = any(fix.symptom in failure.message for failure in fix.proof.fail_to_pass)
+    return _render("pull_request", shown=shown, **dict(fix), issue=issue, receipt=receipt)
 
 
 def working(stage: str, receipt: Receipt) -> str:

@@ -26,6 +26,8 @@ _GUIDES = [
 _CONVENTION = re.compile(
     r"(?i)change ?log|(?-i:CHANGES)|\bnews\b|style|convention|docstring|naming|(add|write|include) .*test"
 )
+_SHORTEST_RULE = 6
+"""Words. Anything shorter is a heading, or an item of a list that was cut from its context."""
 _WORKFLOW = re.compile(r"(?i)\bfork|git (clone|push|commit|checkout)|pip install|virtualenv")
 _FATES = {
     "proposed": "passed its tests, but nobody has reviewed it yet",
@@ -90,7 +92,7 @@ def _guide(project: Project, path: str) -> _Guide | None:
         useful = (
             part for part in text.split("\n\n") if _CONVENTION.search(part) and not _WORKFLOW.search(part)
         )
-        text = "\n\n".join(useful)
+        text = "\n\n".join(dict.fromkeys(part for part in useful if len(part.split()) >= _SHORTEST_RULE))
     return _Guide(path, fit(text, _GUIDE)) if text else None
 
 

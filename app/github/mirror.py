@@ -52,6 +52,8 @@ def sync_mirror(github: GitHubRepository, folder: Path) -> None:
             _clear_leftovers(folder)
             git(folder, "init", "--quiet", "--bare", "--template=")
             api.with_token("fetch", lambda token: _fetch(folder, info.clone_url, token, lock, api.pause))
+            # A submodule's address may be relative to this one.
+            git(folder, "--git-dir=.", "config", "remote.origin.url", info.clone_url)
             git(folder, "--git-dir=.", "symbolic-ref", "HEAD", f"refs/heads/{info.default_branch}")
 
     retry(api.pause, attempt)
