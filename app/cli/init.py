@@ -2,20 +2,14 @@
 
 import json
 import re
-import secrets
-from contextlib import closing
 from pathlib import Path
 
-from app.cli.files import namespace_of
-from app.cli.reports import show_backend, show_health
-from app.cli.terminal import NO_FIX, SUCCESS, Ticker, print_json, say
-from app.settings import load_settings
-from app.wiring import open_backend
+from app.cli.gate import open_gate
+from app.cli.reports import show_health
+from app.cli.terminal import NO_FIX, SUCCESS, print_json, say
 from sandbox.config import CONFIG_PATH, parse_config
 from sandbox.ecosystems import project_folders
-from sandbox.environments.environment import prepare_environment
 from sandbox.errors import JobError, RepositoryError
-from sandbox.gate.gate import Gate
 from sandbox.gate.verdict import Health
 from sandbox.git import git
 from sandbox.repository import Repository
@@ -25,21 +19,13 @@ _LONG_SUITE = 600
 
 
 def main(repo: Path, revision: str, as_json: bool) -> int:
-    settings, ticker, namespace = load_settings(), Ticker(), namespace_of(repo)
     with Repository.borrow(repo) as repository:
         base, file = repository.commit(revision), _config_file(repo)
         # The working copy's, so that a setting can be tried before it is committed.
         existing = _read(file) if file else repository.read(base, CONFIG_PATH)
         folders = dict.fromkeys(project_folders(repository.entries(base)), "")
         config = parse_config(_targets(folders).encode() if existing is None else existing)
-        backend = open_backend(settings)
-        show_backend(backend, ticker)
-        with closing(backend.fleet(secrets.token_hex(6))) as fleet:
-            environment = prepare_environment(
-                fleet, repository, base, config, namespace=namespace, progress=ticker.detail
-            )
-            cache = settings.cache(namespace, "gate")
-            gate = Gate(repository, base, config, environment, cache=cache, progress=ticker.detail)
+        with open_gate(repository, base, config) as (gate, environment):
             health = gate.health()
     text = _compose(gate.runners, environment.summary, health) if existing is None else None
     if text and file:

@@ -1,5 +1,7 @@
 """The commands and their flags. Each imports its work late, so that `--help` and small jobs start quickly."""
 
+import io
+import sys
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
@@ -184,4 +186,6 @@ def forget(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # The locale may not have every character.
     cli(prog_name="agent-fix")
