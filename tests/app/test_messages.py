@@ -10,7 +10,7 @@ from agents.handoffs import Explanation
 from agents.journal import Spend
 from agents.outcome import Attempt, Fix, Outcome
 from app import markdown, messages
-from sandbox.gate.verdict import Failure, Proof
+from sandbox.gate.verdict import Failure, Proof, Strength
 
 PIECES = [
     *(
@@ -72,6 +72,7 @@ def fix_of(text, tests=1):
         changed_tests=[text] * tests,
         command=text,
         notes=[text] * tests,
+        strength=Strength(**dict.fromkeys(Strength.model_fields, [text] * tests)),
     )
     words = Explanation.model_construct(title=text, cause=text, fix=text, caution=text)
     return Fix(patch=b"", proof=proof, explanation=words)
@@ -114,3 +115,14 @@ def test_everything_fits_githubs_limit():
     huge = "<" * 70_000
     assert len(messages.pull_request(fix_of(huge, tests=200), 1, RECEIPT)) < 65_000
     assert len(comment_of(huge, tests=200)) < 65_000
+
+
+def test_the_pull_request_names_what_its_tests_do_not_hold():
+    fix = fix_of("t")
+    strength = Strength(executed=["a.py:1"], unexecuted=["a.py:9"], needed=["a.py:1"], spare=["a.py:8"])
+    proof = fix.proof.model_copy(update={"strength": strength})
+    body = messages.pull_request(fix.model_copy(update={"proof": proof, "symptom": "line 7"}), 1, RECEIPT)
+
+    assert "execute 1 of the 2 changed statements. Never executed: `a.py:9`." in body
+    assert "stay green if any one of these hunks is reverted: `a.py:8`." in body
+    assert "the output showed `line 7`" in body
