@@ -5,6 +5,7 @@ and queueing it loses nothing.
 """
 
 import threading
+import time
 
 import structlog
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID
@@ -17,7 +18,9 @@ from app.store.runs import Runs
 QUEUE = "runs"
 WORKFLOW_VERSION = "1"
 """Pinned: by default DBOS hashes the source, and any edit would strand the runs in flight."""
-_BATCH = 20
+_AHEAD = 10
+"""Runs that wait in DBOS's queue. The rest wait in the store, so that a burst costs one write each."""
+_LOOK_INTERVAL = 0.05
 
 log = structlog.get_logger()
 
@@ -66,6 +69,7 @@ class Worker:
         finally:
             del self._jobs[run_id]
             DBOS.wake_queue(QUEUE)
+            self.wake()
             if not self._jobs:
                 give_back_memory()
 
@@ -78,6 +82,7 @@ class Worker:
                 self._dispatch()
             except Exception:
                 log.exception("Could not look for work; trying again")
+            time.sleep(_LOOK_INTERVAL)
 
     def _cancel(self) -> None:
         jobs = dict(self._jobs)
@@ -85,7 +90,7 @@ class Worker:
             jobs[run_id].cancellation.cancel()
 
     def _dispatch(self) -> None:
-        if not (waiting := self._runs.undispatched(_BATCH)):
+        if not (waiting := self._runs.undispatched(self._services.settings.concurrency + _AHEAD)):
             return
         for run_id in waiting:
             # DBOS runs an id once, however often it is enqueued.
@@ -93,4 +98,3 @@ class Worker:
                 DBOS.enqueue_workflow(QUEUE, self._workflow, run_id)
         self._runs.mark_dispatched(waiting)
         DBOS.wake_queue(QUEUE)
-        self.wake()

@@ -65,9 +65,12 @@ class Runs:
         found: int | None = self._field(run_id, runs.c.comment_id)
         return found
 
-    def undispatched(self, limit: int) -> list[str]:
+    def undispatched(self, room: int) -> list[str]:
+        """The oldest, as many as leave at most `room` unfinished runs dispatched."""
+        out = sa.select(sa.func.count()).where(_IS_ACTIVE, runs.c.dispatched)
         waiting = sa.select(runs.c.id).where(runs.c.state == "queued", ~runs.c.dispatched)
         with self._database.reading() as connection:
+            limit = max(room - connection.execute(out).scalar_one(), 0)
             return list(connection.scalars(waiting.order_by(runs.c.number).limit(limit)))
 
     def cancelled(self, among: Collection[str]) -> dict[str, str]:

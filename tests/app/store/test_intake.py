@@ -79,3 +79,15 @@ def test_a_cancelled_run_is_not_brought_back_by_its_worker(database):
     take_in(database, "second", unlabelled(1))
     runs.advance(runs.all()[0].id, "Coder")
     assert [(run.state, run.reason) for run in runs.all()] == [("cancelled", "The label was removed.")]
+
+
+def test_a_burst_is_dispatched_as_room_comes_free(database):
+    for number in range(4):
+        take_in(database, f"delivery-{number}", labelled(number=number))
+    runs = Runs(database)
+    first = runs.undispatched(2)
+    runs.mark_dispatched(first)
+    assert (len(first), runs.undispatched(2)) == (2, [])
+
+    runs.finish(first[0], Outcome(state="ignored", reason=""), None)
+    assert [runs.request(run).issue.number for run in runs.undispatched(2)] == [2]
