@@ -65,7 +65,11 @@ class Environment:
     @property
     def key(self) -> str:
         """Changes whenever what is installed could differ, as when a snapshot is built again."""
-        return _digest(*(f"{each.snapshot} {each.installed.packages}" for each in self._targets.values()))
+        facts = (
+            (each.snapshot, each.config.environment, each.installed.packages)
+            for each in self._targets.values()
+        )
+        return _digest(*map(repr, facts))
 
     @property
     def summary(self) -> str:

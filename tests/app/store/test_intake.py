@@ -82,7 +82,7 @@ def test_a_cancelled_run_is_not_brought_back_by_its_worker(database):
 
 
 def test_a_burst_is_dispatched_as_room_comes_free(database):
-    for number in range(4):
+    for number in range(1, 5):
         take_in(database, f"delivery-{number}", labelled(number=number))
     runs = Runs(database)
     first = runs.undispatched(2)
@@ -90,4 +90,4 @@ def test_a_burst_is_dispatched_as_room_comes_free(database):
     assert (len(first), runs.undispatched(2)) == (2, [])
 
     runs.finish(first[0], Outcome(state="ignored", reason=""), None)
-    assert [runs.request(run).issue.number for run in runs.undispatched(2)] == [2]
+    assert [runs.request(run).issue.number for run in runs.undispatched(2)] == [3]

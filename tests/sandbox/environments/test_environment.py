@@ -142,7 +142,7 @@ def test_a_python_that_is_not_there(project, backend):
 
 
 def test_a_repository_in_another_language(project, any_backend):
-    with pytest.raises(SetupError, match="not look like a Python repository"):
+    with pytest.raises(SetupError, match="No Python, JavaScript, Go or Rust project"):
         project.prepare(any_backend, project.commit({"main.go": "package main"}))
 
 
