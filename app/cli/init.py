@@ -27,6 +27,10 @@ def main(repo: Path, revision: str, as_json: bool) -> int:
         config = parse_config(_targets(folders).encode() if existing is None else existing)
         with open_gate(repository, base, config) as (gate, environment):
             health = gate.health()
+    if health.failing and not (health.passed or health.problem):
+        # The gate would go on, since a fix may mend them. It is far likelier that set-up lacks something.
+        problem = f"No test passes. `setup` or `before_tests` in {CONFIG_PATH} may help."
+        health = health.model_copy(update={"problem": problem})
     text = _compose(gate.runners, environment.summary, health) if existing is None else None
     if text and file:
         _write(file, text)

@@ -26,3 +26,10 @@ def test_init_finds_the_projects_writes_their_settings_and_then_tries_yours(tmp_
     second = agent_fix("init", cwd=repo, env=environ)
     assert (second.returncode, file.read_text()) == (1, mine)
     assert "absent: command not found" in second.stdout
+
+
+def test_a_small_suite_that_only_fails_is_not_called_healthy(tmp_path):
+    need("npm")
+    commit(tmp_path / "repo", {"package.json": "{}", "a.test.js": "require('absent');"})
+    done = agent_fix("init", cwd=tmp_path / "repo", env=clean_environ(tmp_path / "home"))
+    assert (done.returncode, "No test passes" in done.stdout) == (1, True)

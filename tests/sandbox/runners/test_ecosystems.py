@@ -5,6 +5,10 @@ from contextlib import ExitStack
 
 import pytest
 
+from agents.authority import Authority
+from agents.roles import CODER, TESTER
+from agents.tools import ToolError
+from agents.workspace import Workspace
 from sandbox.config import parse_config
 from sandbox.gate import inquiry
 from sandbox.gate.rig import Rig
@@ -126,3 +130,24 @@ def test_source_that_disarms_assertions_is_caught_by_a_planted_test(sample, proj
     verdict = project.verify({**sample.fix, "cart.js": disarm + sample.files["cart.js"]})
 
     assert (verdict.verdict, "no longer reports failures" in verdict.reason) == ("rejected", True)
+
+
+@only("cargo")
+def test_roles_keep_to_their_sides_of_one_file(project):
+    gate, tested = project.gate(), RUST.removesuffix("}\n") + RUST_NEW
+    handed_over = project.repository.diff(project.base, project.tree({"src/lib.rs": tested}))
+
+    def submit(role, patch, source):
+        with Workspace(project.environment, project.repository, project.base, patch) as workspace:
+            workspace.sandbox.write("src/lib.rs", source.encode())
+            workspace.sandbox.run("cargo test --lib", timeout=120)
+            workspace.refresh()
+            Authority(role, gate, project.repository).check(workspace, ["src/lib.rs"])
+            return gate.reproduce(workspace.tree, allow_changed_tests=False)
+
+    assert [each.test for each in submit(TESTER, b"", tested).failures] == ["src/lib.rs::tests::many"]
+    assert submit(CODER, handed_over, fixed(tested)).problem is None
+    with pytest.raises(ToolError, match="may not change the code under test"):
+        submit(TESTER, b"", fixed(tested))
+    with pytest.raises(ToolError, match="may not change tests"):
+        submit(CODER, handed_over, tested.replace("3), 6", "3), 2"))
