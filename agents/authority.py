@@ -28,6 +28,8 @@ class Authority:
             return None
         if side == "protected":
             return f"{path} is protected: no role may change it."
+        if self.role.may_change == "both":
+            return None
         return f"{path} counts among {_SIDES[side]}, which the {self.role.name} may not change."
 
     def check(self, workspace: Workspace, declared: Sequence[str]) -> None:
@@ -36,7 +38,7 @@ class Authority:
             raise ToolError(f"{problem} {_UNDO}")
         other = "fix" if self.role.may_change == "tests" else "tests"
         before, after = (getattr(self.gate.split(tree), other) for tree in (workspace.start, workspace.tree))
-        if trespassed := self._changed(before, after):
+        if self.role.may_change != "both" and (trespassed := self._changed(before, after)):
             raise ToolError(
                 f"The {self.role.name} may not change {_SIDES[other]}: {_list(trespassed)}. {_UNDO}"
             )

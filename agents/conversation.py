@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Generic
+from typing import Any, Generic
 
 from pydantic import ValidationError
 
@@ -14,7 +14,7 @@ from agents.journal import Journal
 from agents.model import MALFORMED, Json, Model, Reply, Request
 from agents.outcome import Record, Stop
 from agents.prompts import render
-from agents.roles import ROLES, H, Role, tool_definitions
+from agents.roles import H, Role, tool_definitions
 from agents.tools import TOOLS, Desk, ToolError
 from agents.workspace import Undone
 from sandbox.text import Progress, printable
@@ -46,6 +46,7 @@ class ToolResult(Record):
 @dataclass
 class Conversation(Generic[H]):
     role: Role[H]
+    cast: Sequence[Role[Any]]
     model: Model
     journal: Journal
     desk: Desk
@@ -58,7 +59,7 @@ class Conversation(Generic[H]):
     def run(self, name: str, briefing: str, task: str, screenshots: Sequence[Screenshot]) -> tuple[H, str]:
         """The role's hand-off, and what `accept` said of it."""
         messages = [_message("user", [*(shot.block() for shot in screenshots), _text(briefing), _text(task)])]
-        request = Request(tool_definitions(), render("system"), messages)
+        request = Request(tool_definitions(self.cast), render("system"), messages)
         # Replies belong to the prompt that they answered. After an upgrade changes it, the role starts again.
         opening = hashlib.sha256(json.dumps([request.tools, request.system, messages]).encode()).hexdigest()
         wasted = 0
@@ -121,7 +122,7 @@ class Conversation(Generic[H]):
         if name == self.role.submit:
             return self.accept(self.role.handoff.model_validate(arguments))
         problem = (
-            "belongs to another role" if any(name == role.submit for role in ROLES) else "does not exist"
+            "belongs to another role" if any(name == role.submit for role in self.cast) else "does not exist"
         )
         raise ToolError(f"The tool {name} {problem}. You have {', '.join(TOOLS)} and {self.role.submit}.")
 

@@ -56,7 +56,7 @@ class Tests(BaseModel):
 
 
 class Change(BaseModel):
-    """Coder and Debugger only. Ends your turn and sends the workspace to the gate."""
+    """For a role that changes the fix. Ends your turn and sends the workspace to the gate."""
 
     summary: Text = Field(description="What you changed and why, and anything that you left unsolved.")
     files: list[str] = Field(description=_FILES)
@@ -82,7 +82,10 @@ class Review(BaseModel):
 class Explanation(BaseModel):
     """Explainer only. Ends your turn with the words for the pull request."""
 
-    title: Text = Field(description="Imperative, under 70 characters, without the issue's number.")
+    title: Text = Field(
+        description="In the project's style, under 70 characters, without the issue's number."
+    )
     cause: Text = Field(description="What was wrong, in one to three sentences.")
     fix: Text = Field(description="What the change does, in one to three sentences.")
     caution: str = Field(default="", description="What deserves the reviewer's attention. Usually empty.")
+    form: str = Field(default="", description="The project's pull request template filled in, if it has one.")

@@ -34,6 +34,9 @@ class Ledger(Protocol):
 
     def spent(self) -> Spend: ...
 
+    def shared_cap(self) -> str | None:
+        """A sentence on the cap that this run shares with others, once that has been reached."""
+
 
 class Journal:
     def __init__(self, ledger: Ledger, budget: Spend, cancellation: Cancellation) -> None:
@@ -66,6 +69,8 @@ class Journal:
         def call() -> Reply:
             if limit := exceeded(self._ledger.spent(), self._budget):
                 raise Stop("over_budget", f"The run reached its limit of {limit}.")
+            if cap := self._ledger.shared_cap():
+                raise Stop("over_budget", cap)
             return model.reply(request)
 
         return self.step(name, Reply, call)

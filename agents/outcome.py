@@ -52,6 +52,12 @@ class Outcome(Record):
     """The red tests behind the gate's last rejection."""
     log: str = ""
     """The end of a failed set-up's output."""
+    reproduction: str = ""
+    """Without a fix: the diff of the tests that were seen to fail."""
+    unproven: str = ""
+    """Without a fix: the diff, without those tests, of the attempt that came closest."""
+    replies: list[str] = []
+    """In a revision: one for each piece of feedback. An empty one asked for a change that was not made."""
 
 
 class Stop(Exception):

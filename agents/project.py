@@ -15,6 +15,10 @@ class Issue:
     body: str
     number: int | None = None
     """None for an issue read from a file."""
+    guidance: str = ""
+    """What the maintainer said when asking for this run."""
+    question: str = ""
+    """What an earlier run asked, which has since been answered."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A role is a prompt, the side of the patch that it may change, and a typed result."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
@@ -15,11 +16,12 @@ H = TypeVar("H", bound=BaseModel)
 @dataclass(frozen=True)
 class Role(Generic[H]):
     name: str
-    """Its prompt is the file of this name in prompts/."""
     activity: str
-    may_change: Literal["tests", "fix"] | None
+    may_change: Literal["tests", "fix", "both"] | None
     handoff: type[H]
     max_turns: int
+    prompt: str = ""
+    """Its file in prompts/, where that is not named after the role."""
 
     @property
     def submit(self) -> str:
@@ -35,9 +37,9 @@ EXPLAINER = Role("Explainer", "writing the summary", None, Explanation, 8)
 ROLES: tuple[Role[Any], ...] = (PLANNER, TESTER, CODER, DEBUGGER, CRITIC, EXPLAINER)
 
 
-def tool_definitions() -> list[Json]:
+def tool_definitions(cast: Sequence[Role[Any]] = ROLES) -> list[Json]:
     """Every role is sent every tool, because the tools begin the cached prefix that all of them share."""
-    shapes: dict[str, type[BaseModel]] = {**TOOLS, **{role.submit: role.handoff for role in ROLES}}
+    shapes: dict[str, type[BaseModel]] = {**TOOLS, **{role.submit: role.handoff for role in cast}}
     return [_definition(name, shape.model_json_schema()) for name, shape in shapes.items()]
 
 

@@ -1,26 +1,32 @@
 """The moves that workflows are made of: each gives one role its task, or sends the work to the gate."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Generic
+from typing import Any, Generic, Literal
 
 from agents.authority import Authority
+from agents.context.customs import read_customs
 from agents.context.discussion import Screenshot
 from agents.conversation import Conversation
 from agents.handoffs import Change, Explanation, Plan, Review, Tests
 from agents.journal import Journal
 from agents.model import Model
-from agents.outcome import Attempt, Record, Stop
+from agents.outcome import Attempt, Outcome, Record, Stop
+from agents.polish import formatted, lint
 from agents.project import Project
 from agents.prompts import render
-from agents.roles import CODER, CRITIC, DEBUGGER, EXPLAINER, PLANNER, TESTER, H, Role
+from agents.roles import CODER, CRITIC, DEBUGGER, EXPLAINER, PLANNER, ROLES, TESTER, H, Role
 from agents.tools import Desk, ToolError
 from agents.workspace import Workspace
 from sandbox.gate.verdict import Failure, Proof, Verdict
 from sandbox.text import Progress, clip
 
 MAX_DIFF = 40_000
+
+Check = Callable[[H, Authority, Workspace], str]
+"""Looks at a hand-off: returns what it saw, or raises `ToolError` to send the role back to work."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,11 @@ class Draft:
     """What the fix's authors said of it, a paragraph each."""
     complaint: str = ""
     """Why the fix's last author thinks that a test is wrong."""
+
+    @classmethod
+    def resumed(cls, cause: str, approach: str, criteria: list[str], patch: bytes) -> "Draft":
+        """Work that an earlier run began."""
+        return cls(Plan(decision="fix", cause=cause, approach=approach, criteria=criteria), patch)
 
 
 class Turn(Record, Generic[H]):
@@ -57,22 +68,29 @@ class Team:
     progress: Progress
     """Told of each tool call."""
     screenshots: Sequence[Screenshot] = ()
+    cast: Sequence[Role[Any]] = ROLES
+    """The roles whose submit tools are sent."""
+    must_stay_red: Sequence[str] = ()
+    """Tests that proved an earlier form of this fix, and must be among those that prove this one."""
     attempts: list[Attempt] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     _rounds: Counter[str] = field(default_factory=Counter)
+    _reproduction: bytes = b""
+    _unproven: list[tuple[int, bytes]] = field(default_factory=list)
+    """Each patch that the gate judged, after the number of its faults."""
 
     def plan(self) -> Draft:
-        plan = self._turn(PLANNER, b"").handoff
+        plan = self.turn(PLANNER, b"").handoff
         if plan.decision == "ask":
             raise Stop("needs_info", plan.cause)
         if plan.decision == "decline":
             raise Stop("not_fixed", f"The Planner declined. {plan.cause}")
-        self._note(PLANNER.name, plan.cause)
+        self.note(PLANNER.name, plan.cause)
         return Draft(plan)
 
     def write_tests(self, draft: Draft) -> Draft:
         allowed = self.project.config.allow_changed_tests
-        turn = self._turn(
+        turn = self.turn(
             TESTER,
             draft.patch,
             self._see_red,
@@ -82,14 +100,15 @@ class Team:
         )
         if not turn.handoff.reproduced:
             raise Stop("needs_info", f"The problem could not be reproduced. {turn.handoff.summary}")
-        self._note(TESTER.name, turn.handoff.summary)
+        self.note(TESTER.name, turn.handoff.summary)
+        self._reproduction = turn.patch
         return replace(draft, patch=turn.patch, tests=turn.handoff, red=turn.seen, complaint="")
 
     def code(self, draft: Draft) -> Draft:
-        return self._change(CODER, draft)
+        return self.change(CODER, draft)
 
     def debug(self, draft: Draft, verdict: Verdict, *, last: bool, may_send_back: bool) -> Draft:
-        return self._change(
+        return self.change(
             DEBUGGER,
             draft,
             verdict=verdict,
@@ -100,38 +119,68 @@ class Team:
 
     def verify(self, draft: Draft) -> Verdict:
         project = self.project
-        tree = project.repository.apply(project.base, draft.patch)
+        tree = self.tree(draft.patch)
 
         def judge() -> Verdict:
             self.stage("Gate: testing the fix")
-            return project.gate.verify(tree, allow_changed_tests=project.config.allow_changed_tests)
+            allowed = project.config.allow_changed_tests
+            return lint(project, tree) or project.gate.verify(tree, allow_changed_tests=allowed)
 
         # Named by the tree, so that handing in a rejected patch again does not buy a second roll of the dice.
         verdict = self.journal.step(f"gate/{tree}", Verdict, judge)
         if verdict.verdict == "error":
             raise Stop("error", f"The gate could not finish. {verdict.reason}")
-        self._note("Gate", f"{verdict.verdict.capitalize()}. {verdict.reason}")
+        if verdict.proof and (lost := [t for t in self.must_stay_red if t not in verdict.fail_to_pass]):
+            reason = f"Tests that proved the fix no longer go from red to green: {', '.join(lost[:5])}."
+            verdict = Verdict(verdict="rejected", reason=reason)
+        self._unproven.append((_faults(verdict), draft.patch))
+        self.note("Gate", f"{verdict.verdict.capitalize()}. {verdict.reason}")
         self.progress(f"Gate: {verdict.verdict}. {verdict.reason}")
         self.failures = verdict.failures
         return verdict
 
     def review(self, draft: Draft, proof: Proof) -> Review:
-        review = self._turn(CRITIC, draft.patch, proof=proof).handoff
+        review = self.turn(CRITIC, draft.patch, proof=proof).handoff
         if review.decision == "block":
             raise Stop("not_fixed", f"The tests passed, but the Critic blocked the fix. {review.reason}")
         return review
 
     def explain(self, draft: Draft, proof: Proof, review: Review, title: str) -> Explanation:
+        customs = read_customs(self.project.repository, self.project.base)
         try:
-            return self._turn(EXPLAINER, draft.patch, draft=draft, proof=proof, review=review).handoff
+            values = {"draft": draft, "proof": proof, "review": review, "customs": customs}
+            return self.turn(EXPLAINER, draft.patch, **values).handoff
         except Stop:
             # A proven and approved fix is not thrown away for want of a summary.
             return Explanation(title=f"Fix: {title}", cause=draft.plan.cause, fix=draft.account)
 
-    def _change(self, role: Role[Change], draft: Draft, **values: object) -> Draft:
-        turn = self._turn(role, draft.patch, self._see_change, draft=draft, **values)
+    def ending(self, stop: Stop) -> Outcome:
+        """The outcome without a fix, with what is still of use."""
+        project = self.project
+
+        def diff(patch: bytes, side: Literal["tests", "fix"]) -> str:
+            tree = getattr(project.gate.split(self.tree(patch)), side)
+            return clip(project.repository.readable_diff(project.base, tree), MAX_DIFF)
+
+        closest = min(reversed(self._unproven), key=lambda judged: judged[0], default=(0, b""))[1]
+        return Outcome(
+            state=stop.state,
+            reason=str(stop),
+            attempts=self.attempts,
+            failures=self.failures,
+            reproduction=diff(self._reproduction, "tests") if self._reproduction else "",
+            unproven=diff(closest, "fix") if closest else "",
+        )
+
+    def tree(self, patch: bytes) -> str:
+        return self.project.repository.apply(self.project.base, patch)
+
+    def change(
+        self, role: Role[Change], draft: Draft, check: Check[Change] | None = None, /, **values: object
+    ) -> Draft:
+        turn = self.turn(role, draft.patch, check or self._see_change, draft=draft, **values)
         complaint = turn.handoff.wrong_test
-        self._note(role.name, turn.handoff.summary + (f" Disputed test: {complaint}" if complaint else ""))
+        self.note(role.name, turn.handoff.summary + (f" Disputed test: {complaint}" if complaint else ""))
         account = f"{draft.account}\n\n{turn.handoff.summary}".strip()
         return replace(draft, patch=turn.patch, account=account, complaint=complaint)
 
@@ -148,12 +197,17 @@ class Team:
             allow_changed_tests=self.project.config.allow_changed_tests,
             existing=tests.existing_tests,
         )
-        shown = render("red", failures=seen.failures) if seen.failures else ""
         if seen.problem or not seen.failures:
+            shown = render("red", failures=seen.failures) if seen.failures else ""
             raise ToolError(f"{seen.problem or 'No test fails on the unfixed code.'}\n{shown}".strip())
+        return self.shown_red(tests, seen.failures)
+
+    def shown_red(self, tests: Tests, failures: Sequence[Failure]) -> str:
+        """The failures as later roles see them, provided that one shows what the Tester said it would."""
+        shown = render("red", failures=failures)
         expected = " ".join(tests.expected_failure.split()).removeprefix("E ")
         if not expected or not any(
-            expected in " ".join(f"{f.message} {f.details}".split()) for f in seen.failures
+            expected in " ".join(f"{f.message} {f.details}".split()) for f in failures
         ):
             raise ToolError(
                 "No failure shows your `expected_failure`. If the tests fail for another reason than the "
@@ -161,11 +215,12 @@ class Team:
             )
         return shown
 
-    def _turn(
+    def turn(
         self,
         role: Role[H],
         patch: bytes,
-        check: Callable[[H, Authority, Workspace], str] = lambda *_: "Accepted.",
+        check: Check[H] = lambda *_: "Accepted.",
+        /,
         **values: object,
     ) -> Turn[H]:
         self._rounds[role.name] += 1
@@ -180,15 +235,34 @@ class Team:
         with Workspace(project.environment, project.repository, project.base, patch) as workspace:
             desk = Desk(workspace, lambda query: project.index.search(project.base, query), authority.forbids)
             conversation = Conversation(
-                role, self.model, self.journal, desk, lambda h: check(h, authority, workspace), self.progress
+                role,
+                self.cast,
+                self.model,
+                self.journal,
+                desk,
+                lambda h: check(h, authority, workspace),
+                self.progress,
             )
             diff = clip(project.repository.readable_diff(project.base, workspace.start), MAX_DIFF)
-            task = render(role.name.lower(), round=label, diff=diff, **values)
+            task = render(role.prompt or role.name.lower(), round=label, diff=diff, **values)
             handoff, seen = conversation.run(name, self.briefing, task, self.screenshots)
-            kept = project.repository.diff(project.base, workspace.tree) if role.may_change else patch
+            kept = (
+                project.repository.diff(project.base, formatted(project, workspace))
+                if role.may_change
+                else patch
+            )
         turn = kind(handoff=handoff, seen=seen, patch=kept)
         self.journal.keep(name, turn)
         return turn
 
-    def _note(self, who: str, what: str) -> None:
+    def note(self, who: str, what: str) -> None:
         self.attempts.append(Attempt(who=who, what=what))
+
+
+def _faults(verdict: Verdict) -> int:
+    """A rejection that names no test, such as one for a protected path, counts as the worst."""
+    return (
+        0
+        if verdict.proof
+        else len({*verdict.regressions, *(f.test for f in verdict.failures)}) or sys.maxsize
+    )

@@ -82,6 +82,7 @@ class DurableRun:
         adapter = TypeAdapter(kind)
 
         def attempt() -> dict[str, Any]:
+            self.job.fence()
             try:
                 return {"result": adapter.dump_json(self._patiently(work, cancellable)).decode()}
             except Exception as error:  # noqa: BLE001 - whatever went wrong, the run gets an outcome
@@ -114,6 +115,7 @@ class DurableRun:
         )(work)
 
     def _outcome(self, step: str, error: Exception) -> Outcome:
+        self.job.fence()
         if isinstance(error, JobError):
             self.job.log.warning("A step failed", step=step, error=str(error))
         elif not isinstance(error, Stop | Cancelled):

@@ -11,6 +11,7 @@ from agents.cancellation import Cancellation, Cancelled
 from agents.outcome import Fix, Outcome, Record, Stop
 from agents.project import Issue
 from app import messages
+from app.fence import Fence, unfenced
 from app.github import publisher
 from app.github.client import GitHubApp, GitHubRepository
 from app.github.discussion import read_discussion
@@ -50,7 +51,8 @@ class Start(Record):
 
 
 class Job:
-    def __init__(self, services: Services, run_id: str) -> None:
+    def __init__(self, services: Services, run_id: str, fence: Fence = unfenced) -> None:
+        self.fence = fence
         self.id = run_id
         self.cancellation = Cancellation()
         self.may_comment = False
@@ -64,9 +66,9 @@ class Job:
         self._branches = f"{publisher.BRANCH_PREFIX}issue-{self._issue}-"
         self._branch = self._branches + run_id
         ids = request.installation_id, request.repo.id
-        self._github = services.github.repository(*ids, pause=self.cancellation.pause)
+        self._github = services.github.repository(*ids, pause=self.cancellation.pause, fence=fence)
         # Tidying up must go on after a cancellation.
-        self._github_to_the_end = services.github.repository(*ids)
+        self._github_to_the_end = services.github.repository(*ids, fence=fence)
 
     def authorise(self) -> None:
         self._runs.advance(self.id, "Checking the request")
@@ -167,7 +169,10 @@ class Job:
         issue = Issue(self._request.issue.title, self._request.issue.body, self._issue)
         discussion = partial(read_discussion, self._github, self._request.issue, self._request.at)
         with Repository.borrow(self._mirror) as repository:
-            yield Task(self.id, self.namespace, repository, start.base, start.config, issue, discussion)
+            ledger = StoredLedger(self._services.database, self.id, fence=self.fence)
+            yield Task(
+                self.id, self.namespace, repository, start.base, start.config, issue, discussion, ledger
+            )
 
     def _progress(self, detail: str) -> None:
         self.log.info("Progress", detail=detail)

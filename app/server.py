@@ -10,12 +10,13 @@ from typing import NoReturn
 import structlog
 import uvicorn
 
+from app.background import start_background
 from app.github.client import GitHubApp
 from app.job import Services
-from app.memory.upkeep import Upkeep
 from app.settings import Settings
 from app.solver import Solver
 from app.store.intake import take_in
+from app.web.site import add_pages
 from app.wiring import open_backend, open_database
 from app.worker import Worker
 from sandbox.errors import JobError
@@ -31,17 +32,19 @@ def serve(settings: Settings, host: str, port: int) -> NoReturn:
     _configure_logs(settings)
     github = GitHubApp(settings.app_id, settings.private_key(), settings.github_api_url)
     database, backend = open_database(settings), open_backend(settings)
-    worker = Worker(Services(settings, database, github, Solver(settings, database, backend)))
+    services = Services(settings, database, github, Solver(settings, database, backend))
+    worker = Worker(services)
 
     def accept(delivery_id: str, event: Event) -> None:
         take_in(database, delivery_id, event)
         worker.wake()
 
     receiver = create_receiver(settings.webhook_secret.get_secret_value(), accept)
+    add_pages(receiver, settings, database, worker.wake)
     _claim_home(settings)
     listener = _listen(host, port)
     worker.start()
-    Upkeep(settings, database, github, backend).start(worker.busy)
+    start_background(services, backend, worker.wake)
     if backend.unenforced:
         log.warning("This host cannot enforce every sandbox limit", unenforced=", ".join(backend.unenforced))
     address = f"[{host}]" if ":" in host else host

@@ -12,8 +12,8 @@ from agents.context.discussion import Discussion
 from agents.context.index.index import Index
 from agents.context.memory.episode import MAX_DIFF, MAX_TEXT, Episode, files_and_tests, pull_id
 from agents.context.memory.recall import Recall, Recollection
-from agents.journal import Journal, Spend
-from agents.outcome import Fix, Outcome, Precedent, Record
+from agents.journal import Journal, Ledger, Spend
+from agents.outcome import Fix, Outcome, Precedent, Record, Stop
 from agents.prices import tariff
 from agents.project import Issue, Project
 from agents.team import Team
@@ -44,6 +44,12 @@ class Task:
     config: RepoConfig
     issue: Issue
     discussion: Callable[[], Discussion] = Discussion
+    ledger: Ledger | None = None
+    """By default the run's steps are stored under its id, and it shares no cap."""
+    addendum: str = ""
+    """What the briefing ends with."""
+    follow_up: Callable[[Team], Outcome] | None = None
+    """Takes the place of the workflow."""
 
 
 class Background(Record):
@@ -74,7 +80,8 @@ class Solver:
     def solve(self, task: Task, cancellation: Cancellation, stage: Progress, progress: Progress) -> Outcome:
         """Safe to call again after a crash or a `JobError`: it goes on from the last recorded step."""
         workflow = find_workflow(task.config.workflow)
-        journal = Journal(StoredLedger(self._database, task.run_id), self._budget(task.config), cancellation)
+        ledger = task.ledger or StoredLedger(self._database, task.run_id)
+        journal = Journal(ledger, self._budget(task.config), cancellation)
         with closing(self._backend.fleet(task.run_id)) as fleet, closing(self._model(cancellation)) as model:
             cancellation.on_cancel(fleet.close)
             with ThreadPoolExecutor(1) as pool:
@@ -89,6 +96,11 @@ class Solver:
             team = Team(
                 project, briefing.text, model, journal, stage, progress, background.discussion.screenshots
             )
+            if task.follow_up:
+                try:
+                    return task.follow_up(team)
+                except Stop as stop:
+                    return team.ending(stop)
             outcome = conduct(workflow, team, task.issue)
         fix = outcome.fix and outcome.fix.model_copy(update={"precedents": background.precedents()})
         return outcome.model_copy(update={"fix": fix})
@@ -172,7 +184,8 @@ class Solver:
         )
         if recalled.lexical_only:
             progress(f"Recall was lexical only: {recalled.lexical_only}")
-        return Briefing(text=write_briefing(project, task.issue, health, discussion, recalled))
+        text = write_briefing(project, task.issue, health, discussion, recalled)
+        return Briefing(text=f"{text}\n\n{task.addendum}".strip())
 
     def _budget(self, config: RepoConfig) -> Spend:
         allowed = self._settings.max_cost_usd

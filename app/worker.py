@@ -56,10 +56,6 @@ class Worker:
         """Say that the store has changed."""
         self._news.set()
 
-    def busy(self) -> set[str]:
-        """The namespaces that have a run in progress."""
-        return {job.namespace for job in list(self._jobs.values())}
-
     def _work(self, run_id: str) -> None:
         job = self._jobs[run_id] = Job(self._services, run_id)
         try:

@@ -2,6 +2,7 @@
 
 import difflib
 import posixpath
+import re
 import tomllib
 from typing import Annotated, Any, Literal, Self
 
@@ -32,6 +33,12 @@ def _inside(folder: str) -> str:
     if folder.partition("/")[0] in ("", ".."):
         raise ValueError("it should be a folder inside the repository")
     return "" if folder == "." else folder
+
+
+def _signer(value: Any) -> Any:
+    if isinstance(value, bool) or (isinstance(value, str) and re.fullmatch(r"[^<>\n]+ <\S+@\S+>", value)):
+        return value
+    raise ValueError('it should be true, false, or like "Name <name@example.com>"')
 
 
 RunnerName = Literal["pytest", "unittest", "django", "jest", "vitest", "node", "go", "cargo", "junit"]
@@ -87,10 +94,17 @@ class RepoConfig(_Table):
     workflow: str = "qa-first"
     base_branch: str | None = None
     max_cost_usd: Positive | None = None
+    max_daily_usd: Positive | None = None
+    max_open_pull_requests: Annotated[int, Field(ge=1)] | None = None
+    max_revisions: Annotated[int, Field(ge=0)] | None = None
     protected_paths: Strings = []
     """Patterns, as in .gitignore, that a patch may not touch. `.github/` is always protected."""
     allow_changed_tests: bool = True
     publish: Literal["always", "on-approval", "never"] = "always"
+    sign_off: Annotated[bool | str, BeforeValidator(_signer)] = False
+    """Whether commits end in `Signed-off-by`, or the name and address to put there."""
+    format: Strings = []
+    lint: Strings = []
     environment: EnvironmentConfig = EnvironmentConfig()
     tests: TestsConfig = TestsConfig()
     targets: list[TargetConfig] = []

@@ -17,7 +17,7 @@ from sandbox.text import decode
 # In tokens. With the parts whose size is fixed, they hold a briefing's text to `MAX_TOKENS`.
 _TITLE, _BODY, _DISCUSSION, _COMMENT, _GUIDE, _FILES, _LAYOUT = 200, 7_000, 3_000, 1_000, 2_000, 1_500, 500
 _EPISODE_TEXT, _EPISODE_DIFF = 150, 900
-MAX_TOKENS = 22_000
+MAX_TOKENS = 24_000
 _GUIDES = [
     f"{folder}{name}"
     for name in ("AGENTS.md", "CONTRIBUTING.md", "CONTRIBUTING.rst", "CONTRIBUTING")
@@ -60,6 +60,8 @@ def write_briefing(
         comments=comments,
         comments_left_out=len(discussion.comments) - len(comments),
         gap=discussion.gap,
+        guidance=fit(visible(issue.guidance), _COMMENT),
+        question=fit(issue.question, _TITLE),
         screenshots=[fit(screenshot.url, 60) for screenshot in discussion.screenshots],
         images_left_out=len(pictures) - len(discussion.screenshots),
         layout=fit(" ".join(sorted({"".join(path.partition("/")[:2]) for path in paths})[:80]), _LAYOUT),
@@ -103,6 +105,7 @@ def _describe(episode: Episode) -> str:
         "Files": ", ".join(episode.files),
         "Tests": ", ".join(episode.tests),
         "Fate": _FATES[episode.fate],
+        "Reviewers said": " / ".join(map(visible, episode.feedback)),
         "Objection": visible(episode.objection),
     }
     lines = "\n".join(f"{name}: {fit(text, _EPISODE_TEXT)}" for name, text in facts.items() if text)

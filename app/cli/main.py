@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from app.bench.cli import bench
+from app.cli import install, service
 from app.cli.terminal import failing_as
 
 cli = typer.Typer(
@@ -47,19 +48,6 @@ def demo(workflow: Workflow = None, as_json: AsJson = False) -> None:
         from app.cli import demo
 
         raise typer.Exit(demo.main(workflow, as_json))
-
-
-@cli.command()
-def serve(
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 8000,
-) -> None:
-    """Receive GitHub's deliveries at /webhook, and work on them."""
-    with failing_as(as_json=False):
-        from app import server
-        from app.settings import load_settings
-
-        server.serve(load_settings(), host, port)
 
 
 @cli.command()
@@ -141,6 +129,8 @@ def runs(
 
 
 memory = typer.Typer(help="See and edit what is remembered of earlier fixes.", no_args_is_help=True)
+cli.add_typer(service.commands)
+cli.add_typer(install.commands)
 cli.add_typer(memory, name="memory")
 cli.add_typer(bench, name="bench")
 

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
+from app.fence import Fence
 from app.github.credentials import Credentials, Purpose, Scope
 from app.github.errors import GitHubError, GoneError
 from app.github.transport import Pause, retry, send
@@ -19,7 +20,10 @@ PAGE = 100
 class Api:
     """Paths are relative to the repository. It is addressed by id, so a rename causes no redirect."""
 
-    def __init__(self, credentials: Credentials, installation_id: int, repo_id: int, pause: Pause) -> None:
+    def __init__(
+        self, credentials: Credentials, installation_id: int, repo_id: int, pause: Pause, fence: Fence
+    ) -> None:
+        self._fence = fence
         self.repo_id = repo_id
         self.pause = pause
         self._credentials = credentials
@@ -93,7 +97,10 @@ class Api:
         query: Mapping[str, str | int] | None = None,
         html: bool = False,
     ) -> T:
-        url = f"/repositories/{self.repo_id}{path}"
-        return self.with_token(
-            "api", lambda token: send(self._credentials.client(token), method, url, shape, body, query, html)
-        )
+        def use(token: str) -> T:
+            if method != "GET":
+                self._fence()
+            url = f"/repositories/{self.repo_id}{path}"
+            return send(self._credentials.client(token), method, url, shape, body, query, html)
+
+        return self.with_token("api", use)

@@ -4,6 +4,7 @@ import time
 from contextlib import suppress
 from urllib.parse import quote
 
+from app.fence import Fence, unfenced
 from app.github.api import Api
 from app.github.credentials import Credentials
 from app.github.errors import GoneError
@@ -46,9 +47,9 @@ class GitHubApp:
         self._credentials = Credentials(app_id, private_key, api_url)
 
     def repository(
-        self, installation_id: int, repo_id: int, *, pause: Pause = time.sleep
+        self, installation_id: int, repo_id: int, *, pause: Pause = time.sleep, fence: Fence = unfenced
     ) -> "GitHubRepository":
-        return GitHubRepository(Api(self._credentials, installation_id, repo_id, pause))
+        return GitHubRepository(Api(self._credentials, installation_id, repo_id, pause, fence))
 
 
 class GitHubRepository:

@@ -41,6 +41,8 @@ class Authority:
             serialization.NoEncryption(),
         ).decode()
         self.permissions = {
+            "actions": "read",
+            "checks": "write",
             "contents": "write",
             "issues": "write",
             "metadata": "read",

@@ -1,34 +1,79 @@
-"""One run's recorded steps, as `agents.journal` needs them."""
+"""One run's recorded steps, as `agents.journal` needs them, and what all runs have spent today."""
 
-from dataclasses import asdict
+import time
+from dataclasses import asdict, dataclass
+from datetime import UTC, date, datetime
 
 import sqlalchemy as sa
 
 from agents.journal import Spend
-from app.store.database import Database
-from app.store.schema import steps
+from app.fence import Fence, unfenced
+from app.store.database import Database, insert_missing
+from app.store.schema import runs, spending, steps
 
 
+@dataclass(frozen=True)
+class DailyCaps:
+    """In dollars."""
+
+    namespace: str
+    repository: float
+    overall: float
+
+
+@dataclass(frozen=True)
 class StoredLedger:
-    def __init__(self, database: Database, run_id: str) -> None:
-        self._database = database
-        self._run_id = run_id
+    database: Database
+    run_id: str
+    scope: str = ""
+    """Begins each name, so that a run can do the same steps again on another base."""
+    caps: DailyCaps | None = None
+    fence: Fence = unfenced
 
     def read(self, name: str) -> str | None:
-        query = sa.select(steps.c.value).where(steps.c.run_id == self._run_id, steps.c.name == name)
-        with self._database.reading() as connection:
+        query = sa.select(steps.c.value).where(
+            steps.c.run_id == self.run_id, steps.c.name == self.scope + name
+        )
+        with self.database.reading() as connection:
             value: str | None = connection.scalar(query)
         return value
 
     def write(self, name: str, value: str, spend: Spend) -> None:
-        with self._database.writing() as connection:
-            connection.execute(
-                steps.insert(), {"run_id": self._run_id, "name": name, "value": value, **asdict(spend)}
-            )
+        self.fence()
+        row = {"run_id": self.run_id, "name": self.scope + name, "value": value, "at": time.time()}
+        with self.database.writing() as connection:
+            connection.execute(steps.insert(), row | asdict(spend))
+            if spend.cost_usd:
+                self._charge(connection, spend.cost_usd)
 
     def spent(self) -> Spend:
         sums = (
             sa.func.coalesce(sa.func.sum(steps.c[field]), 0) for field in ("cost_usd", "calls", "seconds")
         )
-        with self._database.reading() as connection:
-            return Spend(*connection.execute(sa.select(*sums).where(steps.c.run_id == self._run_id)).one())
+        with self.database.reading() as connection:
+            return Spend(*connection.execute(sa.select(*sums).where(steps.c.run_id == self.run_id)).one())
+
+    def shared_cap(self) -> str | None:
+        if not (caps := self.caps):
+            return None
+        query = sa.select(spending.c.namespace, spending.c.cost_usd).where(spending.c.day == _today())
+        with self.database.reading() as connection:
+            today = {row.namespace: row.cost_usd for row in connection.execute(query)}
+        if today.get(caps.namespace, 0) >= caps.repository:
+            return f"This repository has reached its cap of ${caps.repository:g} a day, until midnight UTC."
+        if sum(today.values()) >= caps.overall:
+            return f"The bot has reached its overall cap of ${caps.overall:g} a day, until midnight UTC."
+        return None
+
+    def _charge(self, connection: sa.Connection, cost: float) -> None:
+        connection.execute(
+            runs.update().where(runs.c.id == self.run_id).values(cost_usd=runs.c.cost_usd + cost)
+        )
+        if self.caps:
+            key = {"day": _today(), "namespace": self.caps.namespace}
+            insert_missing(connection, spending, [{**key, "cost_usd": 0}])
+            connection.execute(spending.update().filter_by(**key).values(cost_usd=spending.c.cost_usd + cost))
+
+
+def _today() -> date:
+    return datetime.now(UTC).date()

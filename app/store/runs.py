@@ -19,6 +19,7 @@ class Run(BaseModel):
     """What `agent-fix runs` shows of each run. The fields are public."""
 
     id: str
+    kind: str
     repository: str
     issue: int | None
     title: str
@@ -31,11 +32,8 @@ class Run(BaseModel):
     finished_at: datetime | None
 
 
-_COST = sa.select(sa.func.coalesce(sa.func.sum(steps.c.cost_usd), 0)).where(steps.c.run_id == runs.c.id)
-_SUMMARY = sa.select(
-    *(runs.c[field] for field in Run.model_fields if field != "cost_usd"),
-    _COST.scalar_subquery().label("cost_usd"),
-)
+_SUMMARY = sa.select(*(runs.c[field] for field in Run.model_fields))
+_ENDING_SECONDS = 600
 _IS_ACTIVE = runs.c.state.in_(ACTIVE)
 
 
@@ -73,6 +71,14 @@ class Runs:
             limit = max(room - connection.execute(out).scalar_one(), 0)
             return list(connection.scalars(waiting.order_by(runs.c.number).limit(limit)))
 
+    def busy(self) -> set[str]:
+        """The namespaces that have a run in progress, or a cancelled one that may still be ending."""
+        ending = (runs.c.state == "cancelled") & runs.c.dispatched & runs.c.outcome.is_(None)
+        recent = runs.c.finished_at > time.time() - _ENDING_SECONDS
+        query = sa.select(runs.c.namespace).where((runs.c.state == "running") | (ending & recent))
+        with self._database.reading() as connection:
+            return set(connection.scalars(query))
+
     def cancelled(self, among: Collection[str]) -> dict[str, str]:
         """The reason for each of these runs that has been cancelled."""
         query = sa.select(runs.c.id, runs.c.reason).where(runs.c.id.in_(among), runs.c.state == "cancelled")
@@ -85,6 +91,27 @@ class Runs:
     def advance(self, run_id: str, stage: str) -> None:
         self._update((runs.c.id == run_id) & _IS_ACTIVE, state="running", reason=stage)
 
+    def cancel(self, run_id: str, reason: str) -> bool:
+        """False if the run has already ended."""
+        ended = {"state": "cancelled", "reason": reason, "finished_at": time.time()}
+        return self._update((runs.c.id == run_id) & _IS_ACTIVE, **ended)
+
+    def retry(self, run_id: str) -> str | None:
+        """Queue the same request again, and return the new run's id. None for a local run or a busy issue."""
+        copied = ("namespace", "repository", "issue", "title", "kind", "request", "labelled_at")
+        query = sa.select(*(runs.c[name] for name in copied)).where(runs.c.id == run_id)
+        fresh = {"id": (new_id := new_run_id()), "state": "queued", "created_at": time.time()}
+        try:
+            with self._database.writing() as connection:
+                if not (
+                    row := connection.execute(query.where(runs.c.request.is_not(None))).mappings().first()
+                ):
+                    return None
+                connection.execute(runs.insert(), {**row, **fresh})
+        except sa.exc.IntegrityError:
+            return None
+        return new_id
+
     def remember_comment(self, run_id: str, comment_id: int) -> None:
         self._update(runs.c.id == run_id, comment_id=comment_id)
 
@@ -96,8 +123,10 @@ class Runs:
     ) -> None:
         """A local run is listed once it has ended: nothing would resume one that was killed."""
         row = {"id": run_id, "namespace": namespace, "repository": repository, "title": title}
+        cost = sa.select(sa.func.coalesce(sa.func.sum(steps.c.cost_usd), 0)).where(steps.c.run_id == run_id)
+        rest = {"created_at": started, "cost_usd": cost.scalar_subquery(), **_ending(outcome)}
         with self._database.writing() as connection:
-            connection.execute(runs.insert().values(**row, created_at=started, **_ending(outcome)))
+            connection.execute(runs.insert().values(**row, **rest))
 
     def _summaries(self, query: sa.Select[Any]) -> list[Run]:
         with self._database.reading() as connection:
@@ -107,9 +136,9 @@ class Runs:
         with self._database.reading() as connection:
             return connection.execute(sa.select(column).where(runs.c.id == run_id)).scalar_one()
 
-    def _update(self, which: sa.ColumnElement[bool], **values: object) -> None:
+    def _update(self, which: sa.ColumnElement[bool], **values: object) -> bool:
         with self._database.writing() as connection:
-            connection.execute(runs.update().where(which).values(values))
+            return bool(connection.execute(runs.update().where(which).values(values)).rowcount)
 
 
 def _ending(outcome: Outcome) -> dict[str, object]:

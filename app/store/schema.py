@@ -36,6 +36,11 @@ runs = sa.Table(
     sa.Column("comment_id", sa.BigInteger),
     sa.Column("pull_request", sa.String),
     sa.Column("outcome", sa.Text),
+    sa.Column("kind", sa.String, nullable=False, server_default="fix"),
+    # The sum over its steps.
+    sa.Column("cost_usd", sa.Double, nullable=False, server_default="0"),
+    # What waits for `/agent-fix approve`, as JSON.
+    sa.Column("held", sa.Text),
     sa.Index("ix_runs_issue", "namespace", "issue"),
     sa.Index(
         "one_active_run",
@@ -57,6 +62,7 @@ steps = sa.Table(
     sa.Column("calls", sa.Integer, nullable=False),
     sa.Column("seconds", sa.Double, nullable=False),
     sa.Column("value", sa.Text, nullable=False),
+    sa.Column("at", sa.Double, nullable=False),
     sa.UniqueConstraint("run_id", "name", name="one_record_per_step"),
 )
 
@@ -96,4 +102,50 @@ chores = sa.Table(
     sa.Column("number", sa.BigInteger, nullable=False),
     sa.Column("failures", sa.Integer, nullable=False),
     sa.Column("due_at", sa.Double, nullable=False),
+)
+
+# By UTC day.
+spending = sa.Table(
+    "spending",
+    metadata,
+    sa.Column("day", sa.Date, primary_key=True),
+    sa.Column("namespace", sa.String, primary_key=True),
+    sa.Column("cost_usd", sa.Double, nullable=False),
+)
+
+# The bot's own pull requests.
+pulls = sa.Table(
+    "pulls",
+    metadata,
+    sa.Column("namespace", sa.String, primary_key=True),
+    sa.Column("branch", sa.String, primary_key=True),
+    sa.Column("run_id", sa.String, nullable=False),
+    sa.Column("issue", sa.Integer, nullable=False),
+    sa.Column("base_branch", sa.String, nullable=False),
+    # `reserved` until it is opened; then `open`, `merged` or `closed`.
+    sa.Column("state", sa.String, nullable=False),
+    sa.Column("number", sa.Integer),
+    sa.Column("url", sa.String),
+    sa.Column("opened_at", sa.Double, nullable=False),
+    sa.Column("closed_at", sa.Double),
+    # The fix as last proven, as JSON.
+    sa.Column("fix", sa.Text),
+    sa.Index("ix_pulls_number", "namespace", "number"),
+)
+
+# What is asked of the bot besides a label.
+requests = sa.Table(
+    "requests",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("namespace", sa.String, nullable=False),
+    # Names the act, which GitHub may announce several times.
+    sa.Column("key", sa.String, nullable=False),
+    sa.Column("issue", sa.Integer, nullable=False),
+    # `new` until its sender is authorised; `waiting` until the issue has no other run; then `done`.
+    sa.Column("state", sa.String, nullable=False, index=True),
+    sa.Column("event", sa.Text),
+    sa.Column("due_at", sa.Double, nullable=False),
+    sa.Column("received_at", sa.Double, nullable=False),
+    sa.UniqueConstraint("namespace", "key", name="one_request_per_act"),
 )

@@ -33,7 +33,8 @@ class Reproducer:
         problem = self._obstacle(report, red, allow_changed_tests) or (
             None if red else self._why_green(report)
         )
-        return Reproduction(failures=failures(red), problem=problem)
+        passed = [case.id for case in report.cases if case.status == "passed" and self._named(case)]
+        return Reproduction(failures=failures(red), problem=problem, passed=passed)
 
     def _red(self, report: Report) -> list[Case]:
         base = self._baseline

@@ -39,6 +39,8 @@ class Reproduction(_Record):
     """The tests that a fix could turn from red to green."""
     problem: str | None = None
     """Set when no fix could make these tests a proof, with the reason."""
+    passed: list[str] = []
+    """Those of the named existing tests that passed."""
 
 
 class Strength(_Record):

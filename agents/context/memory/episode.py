@@ -38,6 +38,8 @@ class Episode(BaseModel):
     reverted_by: str | None = None
     objection: str = ""
     """What was said when it was rejected or reverted."""
+    feedback: list[str] = []
+    """What reviewers said of the bot's pull request."""
     pull_request: int | None = None
     url: str | None = None
 

@@ -1,4 +1,4 @@
-"""Deliveries, runs, steps, episodes, repositories and chores."""
+"""The first tables."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -32,6 +32,9 @@ def upgrade() -> None:
         sa.Column("comment_id", sa.BigInteger),
         sa.Column("pull_request", sa.String),
         sa.Column("outcome", sa.Text),
+        sa.Column("kind", sa.String, nullable=False, server_default="fix"),
+        sa.Column("cost_usd", sa.Double, nullable=False, server_default="0"),
+        sa.Column("held", sa.Text),
     )
     active = sa.text("state IN ('queued', 'running')")
     op.create_index("ix_runs_issue", "runs", ["namespace", "issue"])
@@ -52,6 +55,7 @@ def upgrade() -> None:
         sa.Column("calls", sa.Integer, nullable=False),
         sa.Column("seconds", sa.Double, nullable=False),
         sa.Column("value", sa.Text, nullable=False),
+        sa.Column("at", sa.Double, nullable=False),
         sa.UniqueConstraint("run_id", "name", name="one_record_per_step"),
     )
     op.create_table(
@@ -83,4 +87,37 @@ def upgrade() -> None:
         sa.Column("number", sa.BigInteger, nullable=False),
         sa.Column("failures", sa.Integer, nullable=False),
         sa.Column("due_at", sa.Double, nullable=False),
+    )
+    op.create_table(
+        "spending",
+        sa.Column("day", sa.Date, primary_key=True),
+        sa.Column("namespace", sa.String, primary_key=True),
+        sa.Column("cost_usd", sa.Double, nullable=False),
+    )
+    op.create_table(
+        "pulls",
+        sa.Column("namespace", sa.String, primary_key=True),
+        sa.Column("branch", sa.String, primary_key=True),
+        sa.Column("run_id", sa.String, nullable=False),
+        sa.Column("issue", sa.Integer, nullable=False),
+        sa.Column("base_branch", sa.String, nullable=False),
+        sa.Column("state", sa.String, nullable=False),
+        sa.Column("number", sa.Integer),
+        sa.Column("url", sa.String),
+        sa.Column("opened_at", sa.Double, nullable=False),
+        sa.Column("closed_at", sa.Double),
+        sa.Column("fix", sa.Text),
+        sa.Index("ix_pulls_number", "namespace", "number"),
+    )
+    op.create_table(
+        "requests",
+        sa.Column("number", sa.Integer, primary_key=True),
+        sa.Column("namespace", sa.String, nullable=False),
+        sa.Column("key", sa.String, nullable=False),
+        sa.Column("issue", sa.Integer, nullable=False),
+        sa.Column("state", sa.String, nullable=False, index=True),
+        sa.Column("event", sa.Text),
+        sa.Column("due_at", sa.Double, nullable=False),
+        sa.Column("received_at", sa.Double, nullable=False),
+        sa.UniqueConstraint("namespace", "key", name="one_request_per_act"),
     )

@@ -8,74 +8,40 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import dotenv.parser
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    Json,
-    PositiveInt,
-    SecretStr,
-    ValidationError,
-)
+from pydantic import BeforeValidator, Field, Json, SecretStr, ValidationError
 
-from agents.prices import Price
-from sandbox.config import Positive
+from app.settings.fields import PREFIX, Location, Url, variable
+from app.settings.limits import LimitSettings
+from app.settings.models import ModelSettings
+from app.settings.workers import WorkerSettings
 from sandbox.errors import ConfigError
 from sandbox.text import decode
-
-PREFIX = "AGENT_FIX_"
-
-
-def _variable(field: str) -> str:
-    return field.upper() if field.startswith("anthropic_") else PREFIX + field.upper()
 
 
 def _default_home() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "agent-fix")
 
 
-def _http(url: str) -> str:
-    if not url.startswith(("http://", "https://")):
-        raise ValueError("it should start with https://")
-    return url.rstrip("/")
-
-
-Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
-Url = Annotated[str, AfterValidator(_http)]
-
-
-class Settings(BaseModel):
+class Settings(ModelSettings, LimitSettings, WorkerSettings):
     """docs/configuration.md describes each of these."""
-
-    model_config = ConfigDict(frozen=True, alias_generator=_variable)
 
     home: Location = Field(default_factory=_default_home)
     database_url: SecretStr | None = None
-    concurrency: PositiveInt = 2
 
     app_id: str | None = None
     private_key_file: Location | None = None
     webhook_secret: SecretStr | None = None
     github_api_url: Url = "https://api.github.com"
 
-    anthropic_api_key: SecretStr | None = None
-    anthropic_base_url: Url | None = None
-    model: str = "claude-sonnet-5-6"
-    prices: Json[dict[str, Price]] = {}
-    max_cost_usd: Positive = 5
-    max_minutes: Positive = 120
-
     embeddings: Literal["download", "off"] | Location = Field("download", union_mode="left_to_right")
 
     sandbox: Annotated[Literal["auto", "docker", "bubblewrap"], BeforeValidator(str.lower)] = "auto"
     sandbox_image: str | None = None
-    sandbox_images: Json[dict[str, str]] = {}
+    sandbox_images: Json[dict[str, str]] = Field(default_factory=dict)
     setup_network: str | None = None
 
     def require(self, *fields: str) -> None:
-        if missing := [_variable(field) for field in fields if getattr(self, field) is None]:
+        if missing := [variable(field) for field in fields if getattr(self, field) is None]:
             raise ConfigError(f"Set {', '.join(missing)} in the environment or in a .env file.")
 
     def make_home(self) -> Path:
@@ -107,7 +73,7 @@ class Settings(BaseModel):
         return text
 
 
-VARIABLES = [_variable(field) for field in Settings.model_fields]
+VARIABLES = [variable(field) for field in Settings.model_fields]
 
 
 def load_settings(environ: Mapping[str, str] = os.environ, file: Path = Path(".env")) -> Settings:

@@ -1,0 +1,91 @@
+"""Proving a fix again, on a base that has moved or with commits that people have added."""
+
+import re
+from dataclasses import dataclass
+
+from agents.authority import Authority
+from agents.followup.roles import CAST, RESOLVER
+from agents.handoffs import Change
+from agents.outcome import Fix, Outcome, Stop
+from agents.project import Project
+from agents.team import Draft, Team
+from agents.tools import ToolError
+from agents.workflows import repair
+from agents.workspace import Workspace
+from sandbox.merge import Merge
+
+_MARKER = re.compile(rb"^(?:<{7}|>{7})(?: |\r?$)|^={7}\r?$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Recheck:
+    """The gate alone, with no model."""
+
+    earlier: Fix
+    patch: bytes
+
+    def __call__(self, team: Team) -> Outcome:
+        verdict = team.verify(_draft(self.earlier, self.patch))
+        if not verdict.proof:
+            return Outcome(state="not_fixed", reason=verdict.reason, failures=verdict.failures)
+        fix = self.earlier.model_copy(update={"patch": self.patch, "proof": verdict.proof})
+        return Outcome(state="fixed", reason=verdict.reason, fix=fix)
+
+
+@dataclass(frozen=True)
+class BringIn:
+    """The team's project is at the new base. A model is asked only if the merge conflicts or is rejected."""
+
+    earlier: Fix
+    merge: Merge
+
+    def __call__(self, team: Team) -> Outcome:
+        project, team.cast = team.project, CAST
+        team.must_stay_red = [failure.test for failure in self.earlier.proof.fail_to_pass]
+        if self._looks_fixed(project, team.must_stay_red):
+            raise Stop(
+                "ignored", f"The issue looks fixed: the new tests already pass on {project.base[:10]}."
+            )
+        draft = _draft(self.earlier, project.repository.diff(project.base, self.merge.tree))
+
+        def see_resolved(change: Change, authority: Authority, workspace: Workspace) -> str:
+            authority.check(workspace, [*change.files, *self.merge.conflicts])
+            if left := self._unresolved(project, workspace.tree):
+                raise ToolError(f"Conflict markers are left in {', '.join(left)}.")
+            return "Accepted."
+
+        if self.merge.conflicts:
+            draft = team.change(RESOLVER, draft, see_resolved, merge=self.merge)
+        draft, proof = repair(team, draft)
+        if proof.tree != self.merge.tree or self.merge.conflicts:
+            if left := self._unresolved(project, proof.tree):
+                raise Stop("not_fixed", f"Conflict markers are left in {', '.join(left)}.")
+            team.review(draft, proof)
+        fix = self.earlier.model_copy(update={"patch": draft.patch, "proof": proof})
+        return Outcome(state="fixed", reason=draft.account, fix=fix, attempts=team.attempts)
+
+    def _looks_fixed(self, project: Project, tests: list[str]) -> bool:
+        repository = project.repository
+        ours = repository.entries(self.merge.ours)
+        tree = repository.overlay(self.merge.tree, {path: ours.get(path) for path in self.merge.conflicts})
+        return set(tests) <= set(
+            project.gate.reproduce(tree, allow_changed_tests=True, existing=tests).passed
+        )
+
+    def _unresolved(self, project: Project, tree: str) -> list[str]:
+        """A file may hold such lines by right, as a heading's underline or a test's data."""
+
+        def markers(where: str, path: str) -> int:
+            return len(_MARKER.findall(project.repository.read(where, path) or b""))
+
+        return [
+            path
+            for path in self.merge.conflicts
+            if markers(tree, path) > max(markers(self.merge.ours, path), markers(project.base, path))
+        ]
+
+
+def _draft(earlier: Fix, patch: bytes) -> Draft:
+    words = earlier.explanation
+    criteria = ["The fix's tests pass, and so does every test of the base, which has moved since the fix."]
+    return Draft.resumed(words.cause, words.fix, criteria, patch)

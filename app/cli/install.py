@@ -1,0 +1,5 @@
+"""The commands that get an installation going."""
+
+import typer
+
+commands = typer.Typer()

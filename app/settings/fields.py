@@ -1,0 +1,26 @@
+"""What the sections of the settings share: how a field is named, and the kinds of value."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+PREFIX = "AGENT_FIX_"
+
+
+def variable(field: str) -> str:
+    return field.upper() if field.startswith("anthropic_") else PREFIX + field.upper()
+
+
+def _http(url: str) -> str:
+    if not url.startswith(("http://", "https://")):
+        raise ValueError("it should start with https://")
+    return url.rstrip("/")
+
+
+Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Url = Annotated[str, AfterValidator(_http)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, alias_generator=variable)

@@ -1,0 +1,1 @@
+"""What operators see in a browser or a monitoring system."""
