@@ -58,7 +58,9 @@ class Claude:
                 f"The model gave no reply in {ATTEMPTS} tries: {error}", transient=True
             ) from None
         cost = sum(map(self._tariff, billed))
-        return Reply(content=content, stop_reason=stop_reason, usage=billed[-1], cost_usd=cost)
+        return Reply(
+            content=content, stop_reason=stop_reason, usage=billed[-1], cost_usd=cost, model=self._model
+        )
 
     def _attempt(self, request: Request, billed: list[Usage]) -> tuple[list[Json], str]:
         try:

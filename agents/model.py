@@ -47,6 +47,7 @@ class Reply(BaseModel):
     usage: Usage
     cost_usd: float
     """Includes attempts that broke off."""
+    model: str = ""
 
     @property
     def calls(self) -> list[Json]:

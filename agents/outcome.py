@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from agents.context.memory.episode import Fate
 from agents.handoffs import Explanation
@@ -58,6 +58,8 @@ class Outcome(Record):
     """Without a fix: the diff, without those tests, of the attempt that came closest."""
     replies: list[str] = []
     """In a revision: one for each piece of feedback. An empty one asked for a change that was not made."""
+    rounds: list[bytes] = Field(default=[], exclude=True)
+    """The whole patch at each time that the gate judged, in order. It is never stored."""
 
 
 class Stop(Exception):

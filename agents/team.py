@@ -79,6 +79,10 @@ class Team:
     _unproven: list[tuple[int, bytes]] = field(default_factory=list)
     """Each patch that the gate judged, after the number of its faults."""
 
+    @property
+    def rounds(self) -> list[bytes]:
+        return [patch for _, patch in self._unproven]
+
     def plan(self) -> Draft:
         plan = self.turn(PLANNER, b"").handoff
         if plan.decision == "ask":
@@ -170,6 +174,7 @@ class Team:
             failures=self.failures,
             reproduction=diff(self._reproduction, "tests") if self._reproduction else "",
             unproven=diff(closest, "fix") if closest else "",
+            rounds=self.rounds,
         )
 
     def tree(self, patch: bytes) -> str:

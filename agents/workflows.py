@@ -57,4 +57,4 @@ def conduct(workflow: Workflow, team: Team, issue: Issue) -> Outcome:
         again = stop.state == "needs_info" and issue.question
         return team.ending(Stop("not_fixed", f"Something is still unclear. {stop}") if again else stop)
     proven = f"{count(len(fix.proof.fail_to_pass), 'test')} went from red to green, with no regressions."
-    return Outcome(state="fixed", reason=proven, fix=fix, attempts=team.attempts)
+    return Outcome(state="fixed", reason=proven, fix=fix, attempts=team.attempts, rounds=team.rounds)

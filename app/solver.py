@@ -140,11 +140,12 @@ class Solver:
         repository, cache = task.repository, self._settings.cache
         index = Index(repository, cache(task.namespace, "index"))
         with ThreadPoolExecutor(1) as pool:
-            indexed = pool.submit(index.refresh, task.base)
+            indexed = None if "index" in self._settings.without else pool.submit(index.refresh, task.base)
             environment = prepare_environment(
                 fleet, repository, task.base, task.config, namespace=task.namespace, progress=progress
             )
-            indexed.result()
+            if indexed:
+                indexed.result()
         gate = Gate(
             repository,
             task.base,
@@ -158,13 +159,17 @@ class Solver:
     def _gather(self, task: Task, journal: Journal) -> Background:
         if recorded := journal.recall("background", Background):
             return recorded
+        background = Background(recalled=self._recall(task), discussion=task.discussion())
+        journal.keep("background", background)
+        return background
+
+    def _recall(self, task: Task) -> Recollection:
+        if "memory" in self._settings.without:
+            return Recollection()
         recall = Recall(
             Episodes(self._database, task.namespace), open_embeddings(self._settings).similarities
         )
-        recalled = recall.at(task.repository, task.base, task.issue)
-        background = Background(discussion=task.discussion(), recalled=recalled)
-        journal.keep("background", background)
-        return background
+        return recall.at(task.repository, task.base, task.issue)
 
     def _brief(
         self,
@@ -184,7 +189,8 @@ class Solver:
         )
         if recalled.lexical_only:
             progress(f"Recall was lexical only: {recalled.lexical_only}")
-        text = write_briefing(project, task.issue, health, discussion, recalled)
+        ranked = "index" not in self._settings.without
+        text = write_briefing(project, task.issue, health, discussion, recalled, ranked=ranked)
         return Briefing(text=f"{text}\n\n{task.addendum}".strip())
 
     def _budget(self, config: RepoConfig) -> Spend:

@@ -44,11 +44,19 @@ class _Guide:
 
 
 def write_briefing(
-    project: Project, issue: Issue, health: Health, discussion: Discussion, recalled: Recollection
+    project: Project,
+    issue: Issue,
+    health: Health,
+    discussion: Discussion,
+    recalled: Recollection,
+    *,
+    ranked: bool = True,
 ) -> str:
     title, body = visible(issue.title), visible(issue.body)
     paths = project.repository.entries(project.base)
-    hits = project.index.search(project.base, title, body, top=8, remembered=recalled.files())
+    hits = (
+        project.index.search(project.base, title, body, top=8, remembered=recalled.files()) if ranked else []
+    )
     comments = _within_budget(discussion.comments)
     episodes = [match.episode for match in recalled.matches]
     pictures = images(issue.body, *(comment.body for comment in discussion.comments))

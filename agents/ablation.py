@@ -1,0 +1,26 @@
+"""What can be switched off, to measure what it is worth. The gate cannot."""
+
+from collections.abc import Iterable
+
+OPTIONAL_ROLES = (
+    "previewer",
+    "planner",
+    "architect",
+    "tester",
+    "reviewer",
+    "manager",
+    "debugger",
+    "optimizer",
+    "critic",
+    "explainer",
+)
+SWITCHES = (*OPTIONAL_ROLES, "memory", "index", "execution")
+
+
+def switched_off(names: str | Iterable[str]) -> frozenset[str]:
+    """From a list, or from names with commas or spaces between them. Raises `ValueError`."""
+    listed = names.replace(",", " ").split() if isinstance(names, str) else names
+    chosen = frozenset(str(name).lower() for name in listed)
+    if unknown := sorted(chosen.difference(SWITCHES)):
+        raise ValueError(f"{unknown[0]!r} cannot be switched off; choose from {', '.join(SWITCHES)}")
+    return chosen
