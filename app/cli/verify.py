@@ -18,7 +18,7 @@ def main(repo: Path, patch_file: Path, revision: str, allow_changed_tests: bool,
         with open_gate(repository, base, config) as (gate, _):
             verdict = gate.verify(tree, allow_changed_tests=allow_changed_tests)
     if as_json:
-        print_json(verdict.model_dump(mode="json"))
+        print_json(verdict.model_dump(mode="json", exclude={"watched"}))
     else:
         show_verdict(verdict)
     return {"verified": SUCCESS, "rejected": NO_FIX, "error": COULD_NOT}[verdict.verdict]

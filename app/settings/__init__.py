@@ -66,7 +66,7 @@ class Settings(ModelSettings, LimitSettings, WorkerSettings):
             raise ConfigError(f"{PREFIX}PRIVATE_KEY_FILE names no readable file: {error.strerror}.") from None
 
     def redact(self, text: str) -> str:
-        for secret in (self.anthropic_api_key, self.webhook_secret, self.database_url):
+        for secret in (self.anthropic_api_key, self.provider_key, self.webhook_secret, self.database_url):
             # Replacing a placeholder such as "x" would only garble the text.
             if secret and len(secret) >= 8:
                 text = text.replace(secret.get_secret_value(), "[secret]")

@@ -12,6 +12,7 @@ from app.settings.fields import Section, Url
 class ModelSettings(Section):
     anthropic_api_key: SecretStr | None = None
     anthropic_base_url: Url | None = None
+    provider_key: SecretStr | None = None
     model: str = "claude-sonnet-5-6"
     prices: Json[dict[str, Price]] = Field(default_factory=dict)
     without: Annotated[frozenset[str], BeforeValidator(switched_off)] = frozenset()

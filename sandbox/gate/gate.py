@@ -15,6 +15,7 @@ from sandbox.gate.bounds import Bounds
 from sandbox.gate.evidence import Evidence
 from sandbox.gate.hunks import revert_each
 from sandbox.gate.inquiry import Inquiry
+from sandbox.gate.named import results
 from sandbox.gate.proof import write_proof, write_rejection
 from sandbox.gate.reproduction import Reproducer
 from sandbox.gate.rig import Rig
@@ -87,12 +88,12 @@ class Gate:
         return self._bounds.violation(tree)
 
     def reproduce(
-        self, tree: str, *, allow_changed_tests: bool, existing: Sequence[str] = ()
+        self, tree: str, *, allow_changed_tests: bool, existing: Sequence[str] = (), watch: Sequence[str] = ()
     ) -> Reproduction:
         """Run the tree's new and changed tests, and the named existing ones, once without any fix."""
         if problem := self.out_of_bounds(tree):
             return Reproduction(failures=[], problem=problem)
-        split, named = self.split(tree), list(map(self._targets.file_of, existing))
+        split, named = self.split(tree), [*map(self._targets.file_of, existing), *self._files_of(watch)]
         scope = self._scope(
             lambda: [*split.test_files, *named, *(self._nearest(split) if split.changes_support else [])]
         )
@@ -101,26 +102,26 @@ class Gate:
             return Reproduction(failures=[], problem=health.problem)
         self._progress("Running the new tests without a fix")
         reproducer = Reproducer(replace(self._rig, scope=scope), self._base, base, split, existing)
-        return reproducer.run(allow_changed_tests=allow_changed_tests)
+        return reproducer.run(allow_changed_tests=allow_changed_tests, watch=watch)
 
-    def verify(self, tree: str, *, allow_changed_tests: bool) -> Verdict:
+    def verify(self, tree: str, *, allow_changed_tests: bool, watch: Sequence[str] = ()) -> Verdict:
         """Raises only `SandboxError`, which is also how a cancelled run ends."""
         try:
-            return self._verify(tree, allow_changed_tests)
+            return self._verify(tree, allow_changed_tests, watch)
         except SandboxError:
             raise
         except Exception as error:  # noqa: BLE001 - the verdict is where a failure of the gate is recorded.
             cause = str(error) if isinstance(error, JobError) else repr(error)
             return Verdict(verdict="error", reason=printable(f"The gate could not finish: {cause}"))
 
-    def _verify(self, tree: str, allow_changed_tests: bool) -> Verdict:
+    def _verify(self, tree: str, allow_changed_tests: bool, watch: Sequence[str]) -> Verdict:
         if reason := self.out_of_bounds(tree):
             return Verdict(verdict="rejected", reason=reason)
         split = self.split(tree)
         if not split.fix_changes:
             what = "changes only tests and their settings" if split.test_changes else "is empty"
             return Verdict(verdict="rejected", reason=f"The patch {what}, so there is no fix to prove.")
-        scope = self._scope(lambda: [*split.test_files, *self._nearest(split)])
+        scope = self._scope(lambda: [*split.test_files, *self._files_of(watch), *self._nearest(split)])
         base, health = self._baselines.get(scope)
         if health.problem:
             return Verdict(verdict="error", reason=health.problem)
@@ -138,13 +139,21 @@ class Gate:
             progress=self._progress,
         ).conduct()
         self._base_reruns[scope] = evidence.base_reruns
+        runs = [*evidence.green, *evidence.near, *evidence.whole]
+        watched = {"watched": results(watch, runs, [trial.case for trial in decision.proven])}
         if decision.objection:
-            return write_rejection(decision)
+            return write_rejection(decision).model_copy(update=watched)
         self._progress("Trying the tests without each part of the fix")
         quickest = min(run.seconds for run in evidence.green)
         seconds = min(max(base.report.seconds / 4, 5 * quickest, 3), _MAX_REVERTING_SECONDS)
         reversions = revert_each(rig, split, [trial.case for trial in decision.proven], seconds)
-        return write_proof(decision, evidence, reversions, rig, base=self._base, tree=tree)
+        verdict = write_proof(decision, evidence, reversions, rig, base=self._base, tree=tree)
+        return verdict.model_copy(update=watched)
+
+    def _files_of(self, tests: Sequence[str]) -> set[str]:
+        """Those that the base has."""
+        files = set(map(self._targets.file_of, tests))
+        return files and files.intersection(self._targets.test_files(self._base))
 
     def _nearest(self, split: Split) -> list[str]:
         return self._affected.within(self._affected.rank(split), self._config.tests.max_affected)

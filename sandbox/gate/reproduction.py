@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from sandbox.gate.evidence import Baseline
 from sandbox.gate.matching import follow, origins
+from sandbox.gate.named import unknown
 from sandbox.gate.rig import Rig
 from sandbox.gate.split import Split
 from sandbox.gate.verdict import Reproduction
@@ -19,7 +20,7 @@ class Reproducer:
         self._rig, self._base, self._baseline, self._split = rig, base, baseline, split
         self._existing = existing
 
-    def run(self, *, allow_changed_tests: bool) -> Reproduction:
+    def run(self, *, allow_changed_tests: bool, watch: Sequence[str]) -> Reproduction:
         split = self._split
         files = frozenset([*split.test_files, *map(self._rig.targets.file_of, self._existing)])
         if not files and not split.test_changes:
@@ -34,7 +35,9 @@ class Reproducer:
             None if red else self._why_green(report)
         )
         passed = [case.id for case in report.cases if case.status == "passed" and self._named(case)]
-        return Reproduction(failures=failures(red), problem=problem, passed=passed)
+        unlisted = any(self._hides_candidates(entry) for entry in report.broken)
+        missing = [] if unlisted else unknown(watch, [report, self._baseline.report])
+        return Reproduction(failures=failures(red), problem=problem, passed=passed, unknown=missing)
 
     def _red(self, report: Report) -> list[Case]:
         base = self._baseline

@@ -4,6 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+Result = Literal["fixed", "passed", "failed", "skipped"]
+"""With the patch. `fixed` went from red to green."""
+
 
 class _Record(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -41,6 +44,8 @@ class Reproduction(_Record):
     """Set when no fix could make these tests a proof, with the reason."""
     passed: list[str] = []
     """Those of the named existing tests that passed."""
+    unknown: list[str] = []
+    """Those of the watched names that the runner does not have. Empty if a changed file did not load."""
 
 
 class Strength(_Record):
@@ -89,3 +94,5 @@ class Verdict(_Record):
     """The first few red tests behind a rejection."""
     proof: Proof | None = None
     """Present exactly when the verdict is `verified`."""
+    watched: dict[str, Result] = {}
+    """Those of the watched names that ran."""
