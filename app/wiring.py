@@ -1,5 +1,6 @@
 """From settings to the parts that several commands share. Each is imported only when it is asked for."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from agents.context.memory.embeddings import Embeddings, NoEmbeddings
@@ -12,13 +13,14 @@ if TYPE_CHECKING:
     from app.store.database import Database
 
 
-def open_backend(settings: Settings) -> Backend:
+def open_backend(settings: Settings, hidden: Sequence[str] = ()) -> Backend:
     return choose_backend(
         settings.sandbox,
         home=settings.make_home(),
         image=settings.sandbox_image,
         setup_network=settings.setup_network,
         images=settings.sandbox_images,
+        hidden=hidden,
     )
 
 

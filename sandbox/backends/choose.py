@@ -1,7 +1,7 @@
 """Picking the backend, once, at start."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -17,13 +17,14 @@ def choose_backend(
     image: str | None = None,
     setup_network: str | None = None,
     images: Mapping[str, str] | None = None,
+    hidden: Sequence[str] = (),
 ) -> Backend:
     """`auto` is Docker where an engine answers, else bubblewrap. An engine named and failing is an error."""
     if kind != "bubblewrap":
         from sandbox.backends.docker import DockerBackend  # The SDK is slow to import.
 
         try:
-            return DockerBackend(home, image, setup_network, images)
+            return DockerBackend(home, image, setup_network, images, hidden)
         except SandboxError as error:
             if kind == "docker" or os.environ.get("DOCKER_HOST") or os.environ.get("DOCKER_CONTEXT"):
                 advice = "Start it, correct DOCKER_HOST, or set AGENT_FIX_SANDBOX=bubblewrap."

@@ -3,7 +3,7 @@
 import io
 import tarfile
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -42,7 +42,10 @@ class DockerBackend:
         image: str | None = None,
         setup_network: str | None = None,
         images: Mapping[str, str] | None = None,
+        hidden: Sequence[str] = (),
     ) -> None:
+        """`hidden` names folders of the image that only set-up may see."""
+        self._hidden = hidden
         self._home = str(home.resolve())
         self._image, self._images = image, images or {}
         self._setup_network = setup_network or "bridge"
@@ -118,6 +121,8 @@ class DockerBackend:
         self, stack: ExitStack, owner: str, image: str, spec: Spec, mounts: list[Mount], *, setup: bool
     ) -> Machine:
         network = self._setup_network if setup else "none"
+        confinement = _confinement(spec, mounts, setup=setup)
+        confinement["tmpfs"] |= dict.fromkeys(() if setup else self._hidden, "ro")
         container = self._api.create_container(
             image,
             list(GUEST_ARGUMENTS),
@@ -129,9 +134,7 @@ class DockerBackend:
             labels=self._labels(owner),
             healthcheck={"test": ["NONE"]},
             use_config_proxy=False,  # It would copy proxy passwords into the container's settings.
-            host_config=self._api.create_host_config(
-                network_mode=network, mounts=mounts, **_confinement(spec, mounts, setup=setup)
-            ),
+            host_config=self._api.create_host_config(network_mode=network, mounts=mounts, **confinement),
         )["Id"]
         stack.callback(self._quietly_remove, container)
         streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
