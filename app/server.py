@@ -1,68 +1,140 @@
-"""`agent-fix serve`: the receiver and a worker, wired together."""
+"""The processes that run until they are stopped: `agent-fix serve`, and `agent-fix worker`."""
 
-import fcntl
 import os
+import signal
 import socket
-import sys
-from contextlib import suppress
+import threading
+import time
 from typing import NoReturn
 
 import structlog
 import uvicorn
+from starlette.applications import Starlette
+from starlette.responses import PlainTextResponse
+from starlette.routing import Route
 
 from app.background import start_background
 from app.github.client import GitHubApp
 from app.job import Services
+from app.logs import configure_logs
 from app.settings import Settings
 from app.solver import Solver
+from app.store.database import Database
 from app.store.intake import take_in
 from app.web.site import add_pages
 from app.wiring import open_backend, open_database
 from app.worker import Worker
-from sandbox.errors import JobError
+from sandbox.errors import ConfigError, JobError
 from webhooks.events import Event
 from webhooks.receiver import create_receiver
+
+_GLANCE = 0.1
+_LONGEST_REQUEST = 2
 
 log = structlog.get_logger()
 
 
-def serve(settings: Settings, host: str, port: int) -> NoReturn:
-    settings.require("webhook_secret", "app_id", "private_key_file", "anthropic_api_key")
-    assert settings.webhook_secret and settings.app_id
-    _configure_logs(settings)
+def serve(settings: Settings, host: str, port: int, *, poll: bool = False) -> NoReturn:
+    """The receiver and the pages; and a worker, unless the concurrency is 0."""
+    if poll and not settings.concurrency:
+        raise ConfigError("`serve --poll` works on runs, so AGENT_FIX_CONCURRENCY cannot be 0.")
+    settings.require(*() if poll else ("webhook_secret",), "app_id", "private_key_file")
+    configure_logs(settings)
+    database, listener = open_database(settings), _listen(host, port)
+    worker = _start_worker(settings, database, poll=poll) if settings.concurrency else None
+    stop = _Stop(worker)
+    site = _site(settings, database, worker)
+    config = uvicorn.Config(
+        site, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=_LONGEST_REQUEST
+    )
+    server = uvicorn.Server(config)
+    serving = threading.Thread(target=server.run, args=([listener],), name="http", daemon=True)
+    serving.start()
+    address = f"[{host}]" if ":" in host else host
+    path = "/webhook" if settings.webhook_secret else "/"
+    log.info(
+        "Listening", url=f"http://{address}:{listener.getsockname()[1]}{path}", worker=worker and worker.id
+    )
+    while not stop.asked:
+        if not serving.is_alive():
+            log.error("The HTTP server has failed")
+            os._exit(2)
+        time.sleep(_GLANCE)
+    # Deliveries are taken to the last, since GitHub does not repeat them.
+    stop.drain(settings.drain_seconds)
+    server.should_exit = True
+    serving.join(_LONGEST_REQUEST + 1)
+    _exit()
+
+
+def work(settings: Settings) -> NoReturn:
+    settings.require("database_url", "app_id", "private_key_file")
+    if not settings.concurrency:
+        raise ConfigError("A worker with an AGENT_FIX_CONCURRENCY of 0 would do nothing.")
+    configure_logs(settings)
+    if (database := open_database(settings)).is_sqlite:
+        raise ConfigError("Workers share a PostgreSQL database. Name it in AGENT_FIX_DATABASE_URL.")
+    worker = _start_worker(settings, database, poll=False)
+    stop = _Stop(worker)
+    log.info("Working", worker=worker.id)
+    while not stop.asked:
+        time.sleep(_GLANCE)
+    stop.drain(settings.drain_seconds)
+    _exit()
+
+
+class _Stop:
+    """SIGTERM or Ctrl-C starts a drain, and a second one cuts it short."""
+
+    def __init__(self, worker: Worker | None) -> None:
+        self.asked = 0
+        self._worker = worker
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, self._hear)
+
+    def drain(self, seconds: float) -> None:
+        if not self._worker:
+            return
+        log.info("Draining", seconds=seconds)
+        deadline = time.monotonic() + seconds
+        while not self._worker.is_idle() and self.asked < 2 and time.monotonic() < deadline:
+            time.sleep(_GLANCE)
+        self._worker.leave()
+
+    def _hear(self, *_: object) -> None:
+        self.asked += 1
+        # At once: the same signal may have ended a run's git, which is no failure of the run.
+        if self._worker:
+            self._worker.drain()
+
+
+def _start_worker(settings: Settings, database: Database, *, poll: bool) -> Worker:
+    assert settings.app_id
     github = GitHubApp(settings.app_id, settings.private_key(), settings.github_api_url)
-    database, backend = open_database(settings), open_backend(settings)
-    services = Services(settings, database, github, Solver(settings, database, backend))
-    worker = Worker(services)
+    backend, patient = open_backend(settings), database.patient()
+    services = Services(settings, patient, github, Solver(settings, patient, backend))
+    if backend.unenforced:
+        log.warning("This host cannot enforce every sandbox limit", unenforced=", ".join(backend.unenforced))
+    log.info("Sandbox chosen", sandbox=backend.name)
+    worker = Worker(services, backend, database)
+    worker.start()
+    start_background(services, backend, worker.wake)
+    return worker
+
+
+def _site(settings: Settings, database: Database, worker: Worker | None) -> Starlette:
+    wake = worker.wake if worker else lambda: None
 
     def accept(delivery_id: str, event: Event) -> None:
         take_in(database, delivery_id, event)
-        worker.wake()
+        wake()
 
-    receiver = create_receiver(settings.webhook_secret.get_secret_value(), accept)
-    add_pages(receiver, settings, database, worker.wake)
-    _claim_home(settings)
-    listener = _listen(host, port)
-    worker.start()
-    start_background(services, backend, worker.wake)
-    if backend.unenforced:
-        log.warning("This host cannot enforce every sandbox limit", unenforced=", ".join(backend.unenforced))
-    address = f"[{host}]" if ":" in host else host
-    log.info("Listening", url=f"http://{address}:{listener.getsockname()[1]}/webhook", sandbox=backend.name)
-    config = uvicorn.Config(receiver, log_level="warning", ws="none", timeout_graceful_shutdown=5)
-    with suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
-    # Runs are not waited for. Their sandboxes die with this process, and the next one resumes them.
-    os._exit(0)
-
-
-def _claim_home(settings: Settings) -> None:
-    """A second server would take the first one's runs for abandoned, and do their steps again."""
-    lock = os.open(settings.home / "serve.lock", os.O_CREAT | os.O_RDWR, 0o600)
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise JobError(f"Another `agent-fix serve` is using {settings.home}.") from None
+    if settings.webhook_secret:
+        site = create_receiver(settings.webhook_secret.get_secret_value(), accept)
+    else:
+        site = Starlette(routes=[Route("/healthz", PlainTextResponse("ok"))])
+    add_pages(site, settings, database, wake)
+    return site
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -77,15 +149,7 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _configure_logs(settings: Settings) -> None:
-    """Readable lines on a terminal, JSON lines anywhere else."""
-    draw = structlog.dev.ConsoleRenderer() if sys.stderr.isatty() else structlog.processors.JSONRenderer()
-    structlog.configure(
-        processors=[
-            structlog.processors.add_log_level,
-            structlog.processors.TimeStamper("iso"),
-            structlog.processors.format_exc_info,
-            lambda logger, level, entry: settings.redact(str(draw(logger, level, entry))),
-        ],
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
-    )
+def _exit() -> NoReturn:
+    """Threads that wait on the network cannot be woken, and their sandboxes end with this process."""
+    log.info("Stopped")
+    os._exit(0)

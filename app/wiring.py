@@ -21,6 +21,7 @@ def open_backend(settings: Settings, hidden: Sequence[str] = ()) -> Backend:
         setup_network=settings.setup_network,
         images=settings.sandbox_images,
         hidden=hidden,
+        runtime=settings.sandbox_runtime,
     )
 
 

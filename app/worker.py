@@ -1,96 +1,189 @@
-"""Hands stored runs to DBOS, and tells running ones when they have been cancelled.
+"""Takes runs from the store and sees each to its end. Any number of workers may share one database.
 
-The receiver only writes to the store. That keeps its answer quick, and a crash between storing a run
-and queueing it loses nothing.
+The receiver only writes to the store. That keeps its answer quick, and a crash loses nothing.
 """
 
+import tempfile
 import threading
 import time
+from collections.abc import Callable
 
+import sqlalchemy as sa
 import structlog
-from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetWorkflowID
 
-from app.durable import DurableRun
+from app.fence import Superseded
 from app.heap import give_back_memory
-from app.job import Job, Services
+from app.job import Services
+from app.store.claims import Claim, Claims, Workers
+from app.store.database import Database
 from app.store.runs import Runs
+from app.workers.attempt import Attempt, Setback
+from app.workers.pulse import Pulse
+from app.workers.quarters import Quarters
+from app.workers.workflows import Workflows
+from sandbox.backends.interface import Backend
+from sandbox.errors import JobError
 
-QUEUE = "runs"
-WORKFLOW_VERSION = "1"
-"""Pinned: by default DBOS hashes the source, and any edit would strand the runs in flight."""
-_AHEAD = 10
-"""Runs that wait in DBOS's queue. The rest wait in the store, so that a burst costs one write each."""
-_LOOK_INTERVAL = 0.05
+MOST_MISHAPS = 10
+"""A run that kills its worker would otherwise take down one after another, for ever."""
+_MISHAPS_IN_TIDYING = 3
+_FULL_MEGABYTES = 10
+_LONGEST_START = 30
+_LONGEST_UNWINDING = 2
+_SHORTEST_REST = 0.05
 
 log = structlog.get_logger()
 
 
 class Worker:
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, backend: Backend, database: Database) -> None:
+        """The database of `services` waits out an outage, and `database` does not."""
         self._services = services
-        self._runs = Runs(services.database)
-        self._jobs: dict[str, Job] = {}
+        self._settings = settings = services.settings
+        self._quarters = Quarters(settings.home)
+        self.id = self._quarters.worker
+        self._claims, self._runs, self._workers = Claims(database), Runs(database), Workers(database)
+        self._pulse = Pulse(self._workers, self._quarters, settings.worker_timeout_seconds)
+        self._workflows = Workflows(database, self.id, self._work)
+        self._attempts: dict[str, Attempt] = {}
         self._news = threading.Event()
+        self._draining = self._gone = self._short_of_disk = False
 
     def start(self) -> None:
-        """Resumes the runs that an earlier process left unfinished. Runs until the process ends."""
-        config: DBOSConfig = {
-            "name": "agent-fix",
-            "system_database_url": self._services.database.url.render_as_string(hide_password=False),
-            "application_version": WORKFLOW_VERSION,
-            "serializer": DBOSPortableJSONSerializer(),
-            "log_level": "WARNING",
-        }
-        DBOS(config=config)
-
-        @DBOS.workflow(name="fix_issue")
-        def fix_issue(run_id: str) -> None:
-            self._work(run_id)
-
-        self._workflow = fix_issue
-        DBOS.launch()
-        DBOS.register_queue(QUEUE, worker_concurrency=self._services.settings.concurrency)
-        threading.Thread(target=self._watch, name="dispatcher", daemon=True).start()
+        tempfile.tempdir = str(self._quarters.folder)
+        self._repeat("heartbeat", self._beat, lambda: time.sleep(self._pulse.interval))
+        self._repeat("dispatcher", self._dispatch, self._wait_for_news)
 
     def wake(self) -> None:
         """Say that the store has changed."""
         self._news.set()
 
-    def _work(self, run_id: str) -> None:
-        job = self._jobs[run_id] = Job(self._services, run_id)
+    def drain(self) -> None:
+        """Take no more runs, and give up each one after the step that it is in."""
+        self._draining = True
+        for attempt in list(self._attempts.values()):
+            attempt.leave_soon()
+
+    def is_idle(self) -> bool:
+        return not self._attempts
+
+    def leave(self) -> None:
+        """Give up what is left at once. The process must end after this."""
+        self._gone = True
+        attempts = list(self._attempts.values())
+        for attempt in attempts:
+            attempt.stop(Setback("The worker is stopping."))
+        deadline = time.monotonic() + _LONGEST_UNWINDING
+        for attempt in attempts:
+            attempt.ended.wait(deadline - time.monotonic())
         try:
-            if job.withdrawal():
-                job.cancellation.cancel()
-            DurableRun(job, self._services.solver.failure).run()
+            self._workers.leave(self.id)
+        except (sa.exc.DBAPIError, JobError) as error:
+            log.warning("The other workers could not be told", error=str(error))
+        else:
+            self._quarters.vacate()
+
+    def _repeat(self, name: str, task: Callable[[], None], wait: Callable[[], None]) -> None:
+        def loop() -> None:
+            complaint = None
+            while not self._gone:
+                try:
+                    task()
+                    complaint = None
+                except (sa.exc.OperationalError, JobError) as error:
+                    if complaint != (complaint := str(getattr(error, "orig", error))):
+                        log.warning("A task is held up", task=name, error=complaint)
+                except Exception:
+                    log.exception("A task failed; trying again", task=name)
+                wait()
+
+        threading.Thread(target=loop, name=name, daemon=True).start()
+
+    def _beat(self) -> None:
+        self._pulse.beat()
+        self.wake()
+
+    def _wait_for_news(self) -> None:
+        time.sleep(_SHORTEST_REST)
+        self._news.wait(1)
+        self._news.clear()
+
+    def _work(self, run_id: str) -> None:
+        if not (attempt := self._attempts.get(run_id)):
+            raise Superseded
+        try:
+            with structlog.contextvars.bound_contextvars(run=run_id):
+                attempt.run()
         finally:
-            del self._jobs[run_id]
-            DBOS.wake_queue(QUEUE)
             self.wake()
-            if not self._jobs:
-                give_back_memory()
-
-    def _watch(self) -> None:
-        while True:
-            self._news.wait(1)
-            self._news.clear()
-            try:
-                self._cancel()
-                self._dispatch()
-            except Exception:
-                log.exception("Could not look for work; trying again")
-            time.sleep(_LOOK_INTERVAL)
-
-    def _cancel(self) -> None:
-        jobs = dict(self._jobs)
-        for run_id in self._runs.cancelled(jobs.keys()):
-            jobs[run_id].cancellation.cancel()
 
     def _dispatch(self) -> None:
-        if not (waiting := self._runs.undispatched(self._services.settings.concurrency + _AHEAD)):
+        """Bring this process into line with its claims. Whatever fails halfway is done on the next round."""
+        self._check_on_attempts()
+        # A claim is made even if the answer to its commit is lost.
+        for claim in self._claims.held_by(self.id):
+            if claim.run_id not in self._attempts and not self._draining:
+                self._begin(claim)
+        while self._has_room() and (taken := self._claims.take(self.id, avoid=list(self._attempts))):
+            self._begin(taken)
+
+    def _check_on_attempts(self) -> None:
+        if not self._attempts:
             return
-        for run_id in waiting:
-            # DBOS runs an id once, however often it is enqueued.
-            with SetWorkflowID(run_id):
-                DBOS.enqueue_workflow(QUEUE, self._workflow, run_id)
-        self._runs.mark_dispatched(waiting)
-        DBOS.wake_queue(QUEUE)
+        held, cancelled = self._claims.held_by(self.id), self._runs.cancelled(list(self._attempts))
+        for run_id, attempt in list(self._attempts.items()):
+            if attempt.ended.is_set():
+                self._settle(attempt.claim, attempt.setback)
+                del self._attempts[run_id]
+            elif attempt.claim not in held:
+                attempt.stop(Setback("This worker was taken for dead."))
+            elif attempt.waiting_to_begin() > _LONGEST_START:
+                attempt.stop(Setback("It did not begin.", mishap=True))
+            elif run_id in cancelled:
+                attempt.cancel()
+        if not self._attempts:
+            give_back_memory()
+
+    def _begin(self, claim: Claim) -> None:
+        if claim.mishaps >= MOST_MISHAPS:
+            reason = f"The run was interrupted {claim.mishaps} times. The workers' logs say why."
+            if claim.mishaps >= MOST_MISHAPS + _MISHAPS_IN_TIDYING:
+                self._claims.finish(claim, reason)
+                log.error("Run given up", run=claim.run_id, reason=reason)
+                return
+            # A cancelled run goes straight to telling the issue.
+            self._runs.cancel(claim.run_id, reason)
+        attempt = self._attempts[claim.run_id] = Attempt(self._services, claim, self._disk_is_full)
+        if self._draining:
+            attempt.leave_soon()
+        try:
+            if not self._workflows.start(claim.run_id):
+                attempt.ended.set()
+        except Exception:
+            attempt.stop(Setback("It could not be started."))
+            raise
+
+    def _settle(self, claim: Claim, setback: Setback | None) -> None:
+        if setback is None:
+            self._claims.finish(claim)
+            return
+        if setback.stale_from is not None and self._claims.holds(claim):
+            self._workflows.forget_steps(claim.run_id, setback.stale_from)
+        wait = 0 if self._draining else 2**claim.mishaps
+        self._claims.set_aside(claim, wait, mishap=setback.mishap)
+        log.warning("Run set aside", run=claim.run_id, reason=setback.reason, worker=self.id)
+
+    def _has_room(self) -> bool:
+        if self._draining or len(self._attempts) >= self._settings.concurrency:
+            return False
+        free, least = self._quarters.free_megabytes(), self._settings.min_free_mb
+        was_short, self._short_of_disk = self._short_of_disk, free < max(least, _FULL_MEGABYTES)
+        if self._short_of_disk and not was_short:
+            advice = f"Runs wait until AGENT_FIX_MIN_FREE_MB ({least}) are free."
+            log.error("The disk is full", folder=str(self._settings.home), free_mb=int(free), advice=advice)
+        elif was_short and not self._short_of_disk:
+            log.info("The disk has room again")
+        return not self._short_of_disk
+
+    def _disk_is_full(self) -> bool:
+        return self._quarters.free_megabytes() < _FULL_MEGABYTES

@@ -17,24 +17,45 @@ def programs():
     return found and Path(found).parent
 
 
+class Server:
+    """It listens only on a socket in its own folder."""
+
+    def __init__(self, programs, folder):
+        self.url = f"postgresql://test@/postgres?host={folder}"
+        self._programs, self._folder = programs, folder
+        self._user = "nobody" if os.geteuid() == 0 else None  # It refuses to run as root.
+        if self._user:
+            shutil.chown(folder, self._user)
+        self._control("init", "-o", "--username=test --auth=trust --encoding=UTF8 --no-locale --no-sync")
+
+    def start(self):
+        self._control("start", f"--log={self._folder}/log", "-o", f"-F -h '' -k {self._folder}")
+
+    def crash(self):
+        if Path(self._folder, "data/postmaster.pid").exists():
+            self._control("stop", "--mode=immediate")
+
+    def _control(self, *args):
+        command = [self._programs / "pg_ctl", "--silent", f"--pgdata={self._folder}/data", *args]
+        subprocess.run(command, cwd=self._folder, user=self._user, check=True)
+
+
+@contextmanager
+def running(programs):
+    with tempfile.TemporaryDirectory(prefix="agent-fix-postgres-") as folder:
+        own = Server(programs, folder)
+        own.start()
+        try:
+            yield own
+        finally:
+            own.crash()
+
+
 @contextmanager
 def server(programs):
-    """Yields its URL. It listens only on a socket in its own folder."""
-    user = "nobody" if os.geteuid() == 0 else None  # It refuses to run as root.
-    with tempfile.TemporaryDirectory(prefix="agent-fix-postgres-") as folder:
-
-        def control(*args):
-            command = [programs / "pg_ctl", "--silent", f"--pgdata={folder}/data", *args]
-            subprocess.run(command, cwd=folder, user=user, check=True)
-
-        if user:
-            shutil.chown(folder, user)
-        control("init", "-o", "--username=test --auth=trust --encoding=UTF8 --no-locale --no-sync")
-        control("start", f"--log={folder}/log", "-o", f"-F -h '' -k {folder}")
-        try:
-            yield f"postgresql://test@/postgres?host={folder}"
-        finally:
-            control("stop", "--mode=immediate")
+    """Yields its URL."""
+    with running(programs) as own:
+        yield own.url
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from app.github.client import GitHubRepository
 from app.github.credentials import is_loopback
 from app.github.errors import GitHubError, UnavailableError
 from app.github.transport import Pause, retry
+from sandbox.errors import RepositoryError
 from sandbox.git import environment, git
 from sandbox.text import clip
 
@@ -41,22 +42,42 @@ _REFUSED = re.compile("error: 40[34]|No space left|quota exceeded|certificate")
 _INTERRUPTED = re.compile("unable to access|RPC failed|early EOF|disconnect|hung up|expected flush")
 
 
-def sync_mirror(github: GitHubRepository, folder: Path) -> None:
+def sync_mirror(github: GitHubRepository, folder: Path, *more_refspecs: str) -> None:
     """Create the mirror or bring it up to date. Jobs may go on reading it meanwhile."""
     api, folder = github.api, folder.absolute()
     folder.mkdir(parents=True, exist_ok=True)
+    refspecs = (*_REFSPECS, *more_refspecs)
 
     def attempt() -> None:
         info = github.info()  # Each time, since a rename changes the URL.
         with _locked(folder, api.pause) as lock:
             _clear_leftovers(folder)
             git(folder, "init", "--quiet", "--bare", "--template=")
-            api.with_token("fetch", lambda token: _fetch(folder, info.clone_url, token, lock, api.pause))
+            api.with_token(
+                "fetch", lambda token: _fetch(folder, info.clone_url, refspecs, token, lock, api.pause)
+            )
             # A submodule's address may be relative to this one.
             git(folder, "--git-dir=.", "config", "remote.origin.url", info.clone_url)
             git(folder, "--git-dir=.", "symbolic-ref", "HEAD", f"refs/heads/{info.default_branch}")
 
     retry(api.pause, attempt)
+
+
+def mirror_commit(github: GitHubRepository, folder: Path, commit: str) -> None:
+    """Make sure that the mirror holds a commit, which another worker may have found in its own."""
+    if not _holds(folder, commit):
+        sync_mirror(github, folder)
+    if not _holds(folder, commit):  # A force-push has left it on no branch.
+        sync_mirror(github, folder, f"+{commit}:refs/pinned/{commit}")
+
+
+def _holds(folder: Path, commit: str) -> bool:
+    """With its history and files: a fetch that was killed can leave a commit without them."""
+    try:
+        git(folder, "--git-dir=.", "rev-list", "--quiet", "--objects", commit, "--not", "--all")
+    except RepositoryError:
+        return False
+    return True
 
 
 @contextmanager
@@ -81,8 +102,8 @@ def _clear_leftovers(folder: Path) -> None:
             path.unlink()
 
 
-def _fetch(folder: Path, url: str, token: str, lock: int, pause: Pause) -> None:
-    command = ["git", f"--git-dir={folder}", *_FETCH, "--", url, *_REFSPECS]
+def _fetch(folder: Path, url: str, refspecs: Sequence[str], token: str, lock: int, pause: Pause) -> None:
+    command = ["git", f"--git-dir={folder}", *_FETCH, "--", url, *refspecs]
     with tempfile.TemporaryFile() as output:
         # Git inherits the lock: if we are killed and it lives on, nobody takes its files for leftovers.
         process = subprocess.Popen(

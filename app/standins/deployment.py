@@ -1,11 +1,11 @@
-"""A real `agent-fix serve` process, installed between the two stand-ins."""
+"""A real `agent-fix serve` or `agent-fix worker` process, installed between the two stand-ins."""
 
 import json
 import os
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,7 +17,14 @@ from sandbox.errors import JobError
 
 
 class Server:
-    def __init__(self, folder: Path, environ: Mapping[str, str], watch: Callable[[Json], None]) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        environ: Mapping[str, str],
+        watch: Callable[[Json], None] = lambda _: None,
+        arguments: Sequence[str] = ("serve", "--port", "0"),
+    ) -> None:
+        self.arguments = arguments
         self.folder = folder
         self.environ = environ
         self.log: list[Json] = []
@@ -26,14 +33,22 @@ class Server:
 
     def start(self) -> None:
         """Start, or start again on the same state."""
-        seen, self._ended = len(self.log), False
-        command = [sys.executable, "-P", "-m", "app", "serve", "--port", "0"]
+        seen = len(self.log)
+        self.launch()
+        if "worker" in self.arguments:
+            self.wait_for("Working", after=seen)
+        else:
+            self.webhook_url: str = self.wait_for("Listening", after=seen)["url"]
+
+    def launch(self) -> None:
+        """Start, without waiting until it is ready."""
+        self._ended = False
+        command = [sys.executable, "-P", "-m", "app", *self.arguments]
         self.process = subprocess.Popen(
             command, cwd=self.folder, env=self.environ, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE
         )
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
-        self.webhook_url: str = self.wait_for("Listening", after=seen)["url"]
 
     def kill(self) -> None:
         self.process.kill()

@@ -18,7 +18,7 @@ from sandbox.backends.attachment import Attachment
 from sandbox.backends.channel import GUEST_ARGUMENTS, Machine
 from sandbox.backends.fleet import ChannelFleet
 from sandbox.backends.interface import ENV, Fleet, Spec
-from sandbox.errors import SandboxError
+from sandbox.errors import ConfigError, SandboxError
 
 DEFAULT_IMAGE = "python:3.12-bookworm"
 
@@ -43,6 +43,7 @@ class DockerBackend:
         setup_network: str | None = None,
         images: Mapping[str, str] | None = None,
         hidden: Sequence[str] = (),
+        runtime: str | None = None,
     ) -> None:
         """`hidden` names folders of the image that only set-up may see."""
         self._hidden = hidden
@@ -54,6 +55,12 @@ class DockerBackend:
             self._client = docker.from_env(timeout=120, max_pool_size=32)
             self._api = self._client.api
             info = self._api.info()
+        if runtime and runtime not in (runtimes := info.get("Runtimes") or {}):
+            raise ConfigError(
+                f"AGENT_FIX_SANDBOX_RUNTIME is {runtime}, and the Docker engine has no such runtime. "
+                f"It has: {', '.join(sorted(runtimes))}."
+            )
+        self._runtime = runtime
         limits = {"memory": "MemoryLimit", "CPU": "CpuCfsQuota", "processes": "PidsLimit"}
         self.unenforced = tuple(limit for limit, key in limits.items() if not info.get(key, True))
 
@@ -134,7 +141,9 @@ class DockerBackend:
             labels=self._labels(owner),
             healthcheck={"test": ["NONE"]},
             use_config_proxy=False,  # It would copy proxy passwords into the container's settings.
-            host_config=self._api.create_host_config(network_mode=network, mounts=mounts, **confinement),
+            host_config=self._api.create_host_config(
+                network_mode=network, mounts=mounts, runtime=self._runtime, **confinement
+            ),
         )["Id"]
         stack.callback(self._quietly_remove, container)
         streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}

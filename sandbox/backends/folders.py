@@ -5,13 +5,11 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from sandbox.backends.layout import checked_name
 from sandbox.errors import SandboxError
-
-_IF_FREE = fcntl.LOCK_EX | fcntl.LOCK_NB
 
 
 class SnapshotFolders:
@@ -44,7 +42,7 @@ class SnapshotFolders:
     def remove(self, prefix: str) -> None:
         for folder in self._published.glob("*"):
             if folder.name.startswith(prefix):
-                with self.scratch() as scratch, _locked(folder, _IF_FREE) as held:
+                with self.scratch() as scratch, locked_if_free(folder) as held:
                     if held:  # Moved away first, so that nobody finds half a snapshot.
                         folder.rename(scratch / "removed")
 
@@ -54,21 +52,25 @@ class SnapshotFolders:
         self._scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
         while True:
             folder = Path(tempfile.mkdtemp(dir=self._scratch))
-            with _locked(folder, _IF_FREE) as held:
+            with locked_if_free(folder) as held:
                 if not held:  # A sweep came between making it and locking it.
                     continue
                 try:
                     yield folder
                 finally:
-                    _delete(folder)
+                    delete(folder)
                 return
 
     def sweep(self) -> None:
         """Remove the scratch folders of dead processes."""
         for folder in self._scratch.glob("*"):
-            with _locked(folder, _IF_FREE) as held:
+            with locked_if_free(folder) as held:
                 if held:
-                    _delete(folder)
+                    delete(folder)
+
+
+def locked_if_free(folder: Path) -> AbstractContextManager[bool]:
+    return _locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 @contextmanager
@@ -84,7 +86,7 @@ def _locked(folder: Path, how: int) -> Iterator[bool]:
         yield held
 
 
-def _delete(folder: Path) -> None:
+def delete(folder: Path) -> None:
     """Unlike shutil.rmtree, these cope with any depth and any mode. Neither follows a link it meets."""
     remove = ["rm", "-rf", "--", str(folder)]
     if subprocess.run(remove, capture_output=True).returncode:

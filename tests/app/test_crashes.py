@@ -4,7 +4,7 @@ from collections import Counter
 
 from app.standins import story
 from app.standins.github_http import failure
-from tests.app.conftest import agent_fix, open_world
+from tests.app.conftest import open_world
 from tests.scripts import Hold, coder, script
 
 
@@ -51,11 +51,10 @@ def test_a_delivery_accepted_while_github_hangs_survives_a_shutdown(stack, tmp_p
     world.label_new_issue(sender="stranger")
     hang.wait()
 
-    second = agent_fix("serve", "--port", 0, cwd=tmp_path, env=world.server.environ)
-    assert (second.returncode, "Another `agent-fix serve`" in second.stderr) == (2, True)
-
     world.server.process.terminate()
-    world.server.process.wait(60)
+    world.server.wait_for("Draining")
+    world.server.process.terminate()
+    assert world.server.process.wait(20) == 0
     assert [run["state"] for run in world.runs()] == ["running"]
     crash_at(hang, world)
     assert world.next_ending()["reason"] == "stranger does not have write access."

@@ -4,8 +4,8 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
+from app.store.claims import metadata
 from app.store.database import Database
-from app.store.schema import metadata
 from sandbox.errors import JobError
 
 
