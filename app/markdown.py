@@ -11,6 +11,8 @@ _KEYWORD = re.compile(
 )
 _SKIP_CI = re.compile(r"(?i)\[(?=(?:skip|no) (?:ci|actions)\]|(?:ci|actions) skip\])")
 _CODE_OR_LINK = re.compile(r"`([^`\n]+)`|((?:[a-zA-Z]{3,6}://|(?i:www)\.)[^\s`]*[^\s`.,;:)])")
+_HIDDEN = re.compile(r"<!--.*?-->", re.DOTALL)
+_FORM_LINE = re.compile(r"#{1,6} +|[-*] \[[ xX]\] +")
 _MARKUP = re.compile(r"[\\`<>\[\]&|~$]|^#|^[-=:](?=[-=: ]*$)")
 
 
@@ -27,6 +29,20 @@ def one_line(text: str, limit: int) -> str:
 def prose(text: str) -> str:
     """Sentences, of whose Markdown only paragraphs, lists, emphasis and `code` survive."""
     return "\n".join(_prose_line(line.strip()) for line in _inert(text).strip().split("\n"))
+
+
+def form(text: str) -> str:
+    """A filled-in template: prose, with its headings and checkboxes."""
+    lines = []
+    for line in _inert(_HIDDEN.sub("", text)).strip().split("\n"):
+        lead = _FORM_LINE.match(line.strip())
+        lines.append(lead[0] + _prose_line(line.strip()[lead.end() :]) if lead else _prose_line(line.strip()))
+    return "\n".join(lines)
+
+
+def diff(text: str) -> str:
+    """A reader must see the characters that would otherwise be dropped, since they can disguise code."""
+    return block(_CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n")), "diff")
 
 
 def code(text: str) -> str:

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field
 
 LABEL = "agent-fix"
+COMMAND = "/agent-fix"
+BRANCH_PREFIX = "agent-fix/"
 
 # JSON can spell NULs and lone surrogates, but PostgreSQL refuses the first and UTF-8 the second.
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -19,8 +21,11 @@ def _storable(value: object) -> object:
 
 Text = Annotated[str, BeforeValidator(_storable)]
 Id = Annotated[int, Field(strict=True, gt=0, lt=2**63)]
-Request = Literal["labeled", "opened", "reopened"]
-Reason = Literal["unlabelled", "closed", "deleted", "transferred"]
+Sha = Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")]
+Verb = Literal["revise", "retry", "stop", "update", "approve", "help", "reply"]
+Request = Literal["labeled", "opened", "reopened", "found"]
+"""The last is polling's, which finds the same label again and again."""
+Reason = Literal["unlabelled", "closed", "deleted", "transferred", "unlisted"]
 
 
 def is_our_label(name: str) -> bool:
@@ -41,6 +46,8 @@ class Issue(_Record):
     number: Id
     title: Text
     body: Text = ""
+    edited: bool = False
+    """This is not the text that stood when the work was asked for. Only polling can find that."""
 
 
 class Labelled(_Record):
@@ -64,12 +71,46 @@ class Withdrawn(_Record):
     reason: Reason
 
 
+class Asked(_Record):
+    """A person gave a command, requested changes, or replied on a labelled issue. Anyone can."""
+
+    installation_id: Id
+    repo: Repo
+    subject: Issue
+    """The issue or the pull request."""
+    on_pull: bool
+    sender: Text
+    at: AwareDatetime
+    verb: Verb
+    text: Text = ""
+    comment: Id | None = None
+    inline: bool = False
+    """The comment is on a line of the diff."""
+    review: Id | None = None
+
+
+class Noticed(_Record):
+    """Something happened to a branch that is named like one of the bot's."""
+
+    installation_id: Id
+    repo: Repo
+    what: Literal["commit", "red check", "rerun"]
+    branch: Text
+    commit: Sha
+    sender: Text
+    """Who pushed, whose check it is, or who pressed the button."""
+    pull: Id | None = None
+    check: Id | None = None
+
+
 class Changed(_Record):
-    """The default branch moved, or a pull request was closed or reopened. GitHub is asked for the rest."""
+    """A branch moved, or a pull request was closed or reopened. GitHub is asked for the rest."""
 
     installation_id: Id
     repo: Repo
     pull_request: Id | None = None
+    branch: Text = ""
+    """Empty for the default branch."""
 
 
 class Installed(_Record):
@@ -83,4 +124,4 @@ class Uninstalled(_Record):
     """None is all of them."""
 
 
-Event = Labelled | Withdrawn | Changed | Installed | Uninstalled
+Event = Labelled | Withdrawn | Asked | Noticed | Changed | Installed | Uninstalled

@@ -1,17 +1,19 @@
-"""From the bytes of a delivery to an event. Only the fields in use are checked: GitHub's others change."""
+"""From the bytes of a delivery to an event."""
 
 import json
-from typing import Any, get_args
+from collections.abc import Callable
+from typing import Any
 from urllib.parse import parse_qs
 
-from pydantic import AwareDatetime, BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError
 
+from webhooks import feedback
 from webhooks.events import (
+    BRANCH_PREFIX,
     Changed,
     Event,
     Id,
     Installed,
-    Issue,
     Labelled,
     Reason,
     Repo,
@@ -21,61 +23,44 @@ from webhooks.events import (
     Withdrawn,
     is_our_label,
 )
+from webhooks.shapes import Installation, Label, Payload, PostedIssue
 
 _MAX_DEPTH = 64
-_REQUESTS: dict[str, Request] = {action: action for action in get_args(Request)}
+_REQUESTS: dict[str, Request] = {"labeled": "labeled", "opened": "opened", "reopened": "reopened"}
 _WITHDRAWALS: dict[str, Reason] = {
     "unlabeled": "unlabelled",
     "closed": "closed",
     "deleted": "deleted",
     "transferred": "transferred",
 }
+_FEEDBACK: dict[tuple[str, str], Callable[[dict[str, Any]], Event | None]] = {
+    ("issue_comment", "created"): feedback.comment,
+    ("pull_request_review", "submitted"): feedback.review,
+    ("pull_request_review_comment", "created"): feedback.review,
+    ("pull_request", "synchronize"): feedback.new_commit,
+    ("check_run", "completed"): feedback.check,
+    ("check_run", "rerequested"): feedback.check,
+    ("check_suite", "rerequested"): feedback.check,
+}
+KINDS = {"issues", "push", "installation", "installation_repositories", *(kind for kind, _ in _FEEDBACK)}
+"""Of the deliveries that can hold an event."""
 
 
 class MalformedError(Exception):
     """The body is not one that GitHub would send. The message quotes none of it."""
 
 
-class _Label(BaseModel):
-    name: Text
-
-
-class _Sender(BaseModel):
-    login: Text
-    type: Text = "User"
-
-
-class _Installation(BaseModel):
-    id: Id
-
-
-class _Issue(Issue):
-    updated_at: AwareDatetime
-    state: Text = "open"
-    labels: list[_Label | None] | None = None
-    pull_request: object = None
-
-    @property
-    def labelled(self) -> bool:
-        return any(label and is_our_label(label.name) for label in self.labels or ())
-
-
-class _IssuePayload(BaseModel):
+class _IssuePayload(Payload):
     action: str
-    installation: _Installation
-    repository: Repo
-    issue: _Issue
-    sender: _Sender | None = None
-    label: _Label | None = None
+    issue: PostedIssue
+    label: Label | None = None
 
 
 class _Numbered(BaseModel):
     number: Id
 
 
-class _PullPayload(BaseModel):
-    installation: _Installation
-    repository: Repo
+class _PullPayload(Payload):
     pull_request: _Numbered
 
 
@@ -83,15 +68,14 @@ class _PushedRepo(Repo):
     default_branch: Text
 
 
-class _PushPayload(BaseModel):
-    installation: _Installation
+class _PushPayload(Payload):
     repository: _PushedRepo
     ref: Text
 
 
 class _InstallationPayload(BaseModel):
     action: str
-    installation: _Installation
+    installation: Installation
     repositories: list[Repo] | None = None
     repositories_added: list[Repo] = []
     repositories_removed: list[Repo] = []
@@ -102,6 +86,10 @@ def parse(kind: str, content_type: str, body: bytes) -> Event | None:
     fields = _decode(content_type, body)
     if fields.get("installation") is None:
         return None
+    return read(kind, fields)
+
+
+def read(kind: str, fields: dict[str, Any]) -> Event | None:
     try:
         return _event(kind, fields)
     except ValidationError as error:
@@ -124,14 +112,20 @@ def _event(kind: str, fields: dict[str, Any]) -> Event | None:
             return Changed(installation_id=pull.installation.id, repo=pull.repository, pull_request=number)
         case ("installation", "created" | "deleted") | ("installation_repositories", "added" | "removed"):
             return _installation(_InstallationPayload.model_validate(fields))
+        case _, str(action) if (kind, action) in _FEEDBACK:
+            return _FEEDBACK[kind, action](fields)
     return None
 
 
 def _push(payload: _PushPayload) -> Changed | None:
-    repo = payload.repository
-    if payload.ref != f"refs/heads/{repo.default_branch}":
+    repo, branch = payload.repository, payload.ref.removeprefix("refs/heads/")
+    if branch == payload.ref or branch.startswith(BRANCH_PREFIX):
         return None
-    return Changed(installation_id=payload.installation.id, repo=Repo(id=repo.id, full_name=repo.full_name))
+    return Changed(
+        installation_id=payload.installation.id,
+        repo=Repo(id=repo.id, full_name=repo.full_name),
+        branch="" if branch == repo.default_branch else branch,
+    )
 
 
 def _installation(payload: _InstallationPayload) -> Installed | Uninstalled:
@@ -145,16 +139,16 @@ def _installation(payload: _InstallationPayload) -> Installed | Uninstalled:
 
 
 def _request(payload: _IssuePayload) -> Labelled | None:
-    issue, sender, label = payload.issue, payload.sender, payload.label
+    issue, label = payload.issue, payload.label
     asked = (label and is_our_label(label.name)) if payload.action == "labeled" else issue.labelled
-    if not asked or issue.state != "open" or sender is None or sender.type == "Bot":
+    if not asked or issue.state != "open" or not payload.person:
         return None
     return Labelled(
         action=_REQUESTS[payload.action],
         installation_id=payload.installation.id,
         repo=payload.repository,
-        issue=Issue(number=issue.number, title=issue.title, body=issue.body),
-        sender=sender.login,
+        issue=issue.words(),
+        sender=payload.person,
         at=issue.updated_at,
     )
 

@@ -1,5 +1,6 @@
 """`agent-fix demo`: the real server, git, sandbox and gate, between stand-ins for GitHub and the model."""
 
+import re
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
@@ -14,10 +15,11 @@ from agents.workflows import find_workflow
 from app.cli.reports import show_backend
 from app.cli.terminal import SUCCESS, Ticker, print_json, say, text
 from app.settings import load_settings
-from app.standins import story
-from app.standins.deployment import deploy
+from app.standins import sequel, story
+from app.standins.deployment import Server, deploy
 from app.standins.github import GitHubStandIn
 from app.standins.github_hosted import HostedPull, HostedRepo
+from app.standins.github_people import Person
 from app.standins.model import ModelStandIn
 from app.standins.script import Script
 from app.store.intake import namespace_of
@@ -42,7 +44,7 @@ def main(workflow: str | None, as_json: bool) -> int:
         backend = open_backend(settings)
         show_backend(backend, ticker)
         github = stack.enter_context(GitHubStandIn(folder / "github"))
-        model = stack.enter_context(ModelStandIn(Script(story.LINES)))
+        model = stack.enter_context(ModelStandIn(sequel.TwoParts(Script(story.LINES), Script(sequel.LINES))))
         repo = github.add_repository("demo/timespan", story.create_project(folder / "timespan"))
         stack.callback(backend.remove_snapshots, f"{namespace_of(repo.id)}-")
         sandbox = {
@@ -61,12 +63,23 @@ def main(workflow: str | None, as_json: bool) -> int:
         if not repo.pull_requests:
             said = [comment.body for comment in repo.comments(number)] or [ended["reason"]]
             raise JobError(f"The demo ended without a pull request.\n\n{said[0]}")
+        _review(repo, repo.pull_requests[0], server, ticker)
         if as_json:
             pulls = [{"title": p.title, "body": p.body, "commits": p.commits} for p in repo.pull_requests]
             print_json({"pull_requests": pulls, "notice": NOTICE})
         else:
             _show(repo, repo.pull_requests[0])
     return SUCCESS
+
+
+def _review(repo: HostedRepo, pull: HostedPull, server: Server, ticker: Ticker) -> None:
+    lines = git(repo.path, "show", f"{pull.head}:{story.SOURCE}").decode().split("\n")
+    line = next(number for number, text in enumerate(lines, 1) if sequel.STRICT in text)
+    ticker.stage(f"The maintainer reviews pull request #{pull.number}: {sequel.REQUEST}")
+    for delivery in Person(repo).review(pull, inline={(story.SOURCE, line): sequel.REQUEST}):
+        delivery.send(server.webhook_url)
+    if (ended := server.wait_for("Run ended", nth=2))["state"] != "fixed":
+        raise JobError(f"The demo's review led to no commit. {ended['reason']}")
 
 
 def _narrate(entry: Json, ticker: Ticker) -> None:
@@ -76,10 +89,21 @@ def _narrate(entry: Json, ticker: Ticker) -> None:
         ticker.detail(entry["detail"])
 
 
+def _seen(body: str) -> str:
+    return re.sub(r"<!-- agent-fix .*? -->", "", body).strip()
+
+
 def _show(repo: HostedRepo, pull: HostedPull) -> None:
     diff = git(repo.path, "diff", pull.base, pull.head).decode()
+    thread = (f"**{comment.author}** on `{comment.path}`: {_seen(comment.body)}" for comment in pull.inline)
+    verdicts = {check.commit: check.title for check in repo.checks}
+    commits = (
+        f"- {git(repo.path, 'log', '-1', '--format=%h %s', commit).decode().strip()} ({verdicts[commit]})"
+        for commit in pull.commit_ids
+    )
+    words = "\n\n".join([_seen(pull.body), "### Review", *thread, "### Commits", "\n".join(commits)])
     page = Group(
-        Markdown(pull.body), "", Syntax(diff.rstrip(), "diff", background_color="default", word_wrap=True)
+        Markdown(words), "", Syntax(diff.rstrip(), "diff", background_color="default", word_wrap=True)
     )
     title = text(f"Pull request #{pull.number}: {pull.title}", "bold")
     console = Console()

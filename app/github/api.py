@@ -1,9 +1,11 @@
 """Requests about one repository, with tokens and retries taken care of."""
 
 from collections.abc import Callable, Iterator, Mapping
+from copy import copy
 from itertools import count
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from githubkit.exception import RequestError
 from pydantic import BaseModel
 
 from app.fence import Fence
@@ -15,6 +17,8 @@ T = TypeVar("T")
 Item = TypeVar("Item", bound=BaseModel)
 Body = Mapping[str, object]
 PAGE = 100
+BURST = 10
+"""Beyond this many in a row, writes keep the second apart that GitHub asks of bulk writes."""
 
 
 class Api:
@@ -23,11 +27,12 @@ class Api:
     def __init__(
         self, credentials: Credentials, installation_id: int, repo_id: int, pause: Pause, fence: Fence
     ) -> None:
-        self._fence = fence
         self.repo_id = repo_id
         self.pause = pause
         self._credentials = credentials
         self._installation_id = installation_id
+        self._fence = fence
+        self._purpose: Purpose = "api"
 
     def login(self) -> str:
         return retry(self.pause, self._credentials.login)
@@ -35,13 +40,40 @@ class Api:
     def get(self, path: str, shape: type[T], *, html: bool = False, **query: str | int) -> T:
         return retry(self.pause, lambda: self._send("GET", path, shape, query=query, html=html))
 
-    def rate_limit(self, shape: type[T]) -> T:
-        """The installation's, as a whole. Asking does not count against it."""
+    def using(self, purpose: Purpose) -> "Api":
+        other = copy(self)
+        other._purpose = purpose
+        return other
+
+    def get_elsewhere(self, path: str, shape: type[T]) -> T:
+        """For a path that is not the repository's."""
 
         def use(token: str) -> T:
-            return send(self._credentials.client(token), "GET", "/rate_limit", shape)
+            return send(self._credentials.client(token), "GET", path, shape)
 
-        return retry(self.pause, lambda: self.with_token("api", use))
+        return retry(self.pause, lambda: self.with_token(self._purpose, use))
+
+    def query(self, graphql: str, variables: Body) -> dict[str, Any]:
+        def use(token: str) -> dict[str, Any]:
+            client, body = self._credentials.client(token), {"query": graphql, "variables": variables}
+            return send(client, "POST", self._credentials.graphql_url, dict[str, Any], body)
+
+        answer = retry(self.pause, lambda: self.with_token(self._purpose, use))
+        if answer.get("errors"):
+            raise GitHubError(f"GitHub refused a query: {answer['errors'][0].get('message')}")
+        return dict(answer["data"])
+
+    def redirect(self, path: str) -> str:
+        """The address that a path leads to. There is one attempt."""
+
+        def use(token: str) -> str:
+            client = self._credentials.client(token)
+            try:
+                return client.request("GET", f"/repositories/{self.repo_id}{path}").headers["location"]
+            except (RequestError, KeyError):
+                raise GitHubError(f"GitHub gave no address for {path}.") from None
+
+        return self.with_token(self._purpose, use)
 
     def find(self, path: str, shape: type[T]) -> T | None:
         try:
@@ -103,4 +135,4 @@ class Api:
             url = f"/repositories/{self.repo_id}{path}"
             return send(self._credentials.client(token), method, url, shape, body, query, html)
 
-        return self.with_token("api", use)
+        return self.with_token(self._purpose, use)

@@ -1,19 +1,26 @@
 """The App, and what it asks and tells one repository."""
 
+import base64
 import time
 from contextlib import suppress
-from urllib.parse import quote
+from datetime import datetime
+from urllib.parse import quote, urlsplit
+
+from pydantic import AwareDatetime
 
 from app.fence import Fence, unfenced
 from app.github.api import Api
 from app.github.credentials import Credentials
 from app.github.errors import GoneError
-from app.github.records import IssueState, Pull, PullRequest, Record, RepoInfo
+from app.github.records import IssueState, Pull, Record, RepoInfo
 from app.github.transport import Pause
+from sandbox.config import CONFIG_PATH, parse_config
+from sandbox.errors import ConfigError
 from sandbox.text import clip, printable
-from webhooks.events import is_our_label
+from webhooks.events import LABEL, Text, is_our_label
 
-_MAX_BODY = 65_536
+MAX_BODY = 65_535
+"""For a check's summary. A comment or a description may have one character more."""
 
 
 class _Permission(Record):
@@ -34,22 +41,37 @@ class _User(Record):
     login: str
 
 
-class _Comment(Record):
+class _Numbered(Record):
+    id: int
+
+
+class _File(Record):
+    content: str = ""
+
+
+class Posted(Record):
+    """A comment or a review."""
+
     id: int
     user: _User | None
-    body: str = ""
+    body: Text = ""
+    updated_at: AwareDatetime | None = None
+
+    @property
+    def author(self) -> str:
+        return self.user.login if self.user else "ghost"
 
 
 class GitHubApp:
     """Make one for the process: it holds the tokens, and is safe to share between threads."""
 
     def __init__(self, app_id: str, private_key: str, api_url: str) -> None:
-        self._credentials = Credentials(app_id, private_key, api_url)
+        self.credentials = Credentials(app_id, private_key, api_url)
 
     def repository(
         self, installation_id: int, repo_id: int, *, pause: Pause = time.sleep, fence: Fence = unfenced
     ) -> "GitHubRepository":
-        return GitHubRepository(Api(self._credentials, installation_id, repo_id, pause, fence))
+        return GitHubRepository(Api(self.credentials, installation_id, repo_id, pause, fence))
 
 
 class GitHubRepository:
@@ -70,19 +92,52 @@ class GitHubRepository:
         labelled = any(is_our_label(label.name) for label in issue.labels)
         return IssueState(open=issue.state == "open", labelled=labelled)
 
-    def open_pull_request(self, branch_prefix: str) -> PullRequest | None:
-        """An open pull request from one of this repository's own branches with that prefix."""
-        for pull in self.api.each("/pulls", Pull, state="open"):
-            if pull.comes_from(self.api.repo_id) and pull.head.ref.startswith(branch_prefix):
-                return pull.summary()
-        return None
+    def open_pulls(self) -> list[Pull]:
+        return list(self.api.each("/pulls", Pull, state="open"))
+
+    def is_quiet(self) -> bool:
+        """Whether the repository's settings can be read, and ask that nothing be written."""
+        file = self.api.find(f"/contents/{CONFIG_PATH}", _File)
+        try:
+            return file is not None and parse_config(base64.b64decode(file.content)).publish == "never"
+        except ConfigError:
+            return False
+
+    def identity(self) -> str:
+        """The name and address with which GitHub writes the App's commits."""
+        login, host = self.api.login(), urlsplit(self.info().html_url).hostname
+        user = self.api.get_elsewhere(f"/users/{quote(login)}", _Numbered)
+        return f"{login} <{user.id}+{login}@users.noreply.{host}>"
+
+    def create_label(self) -> None:
+        def look() -> _Label | None:
+            return self.api.find(f"/labels/{LABEL}", _Label)
+
+        if not look():
+            purpose = "Ask the bot for a pull request, which opens only if tests prove the fix"
+            self.api.create(
+                "/labels", _Label, {"name": LABEL, "color": "1f883d", "description": purpose}, look
+            )
+
+    def react(self, comment_id: int, *, inline: bool) -> None:
+        path = f"/{'pulls' if inline else 'issues'}/comments/{comment_id}/reactions"
+        with suppress(GoneError):
+            self.api.write("POST", path, _Numbered, {"content": "eyes"})
+
+    def last_edited(self, comment_id: int) -> datetime | None:
+        comment = self.api.find(f"/issues/comments/{comment_id}", Posted)
+        return comment.updated_at if comment else None
+
+    def wrote(self, comment: Posted) -> bool:
+        """Anyone can copy a marker."""
+        return comment.author == self.api.login()
 
     def put_comment(self, number: int, marker: str, body: str, comment_id: int | None = None) -> int:
         """Create or edit the App's comment with this marker, which becomes a hidden first line.
 
         Passing the id that an earlier call returned saves the search.
         """
-        hidden = f"<!-- {marker.removeprefix('<!--').removesuffix('-->').strip()} -->"
+        hidden = hide(marker)
         fields = {"body": fit_body(f"{hidden}\n{body}")}
         if comment_id is not None and self._edit_comment(comment_id, fields):
             return comment_id
@@ -90,22 +145,26 @@ class GitHubRepository:
         if found is not None and self._edit_comment(found.id, fields):
             return found.id
         path = f"/issues/{number}/comments"
-        return self.api.create(path, _Comment, fields, lambda: self._find_comment(number, hidden)).id
+        return self.api.create(path, Posted, fields, lambda: self._find_comment(number, hidden)).id
 
-    def _find_comment(self, number: int, hidden: str) -> _Comment | None:
-        for comment in self.api.each(f"/issues/{number}/comments", _Comment):
-            if comment.body.startswith(hidden) and comment.user and comment.user.login == self.api.login():
+    def _find_comment(self, number: int, hidden: str) -> Posted | None:
+        for comment in self.api.each(f"/issues/{number}/comments", Posted):
+            if comment.body.startswith(hidden) and self.wrote(comment):
                 return comment
         return None
 
     def _edit_comment(self, comment_id: int, fields: dict[str, str]) -> bool:
         with suppress(GoneError):
-            self.api.write("PATCH", f"/issues/comments/{comment_id}", _Comment, fields)
+            self.api.write("PATCH", f"/issues/comments/{comment_id}", Posted, fields)
             return True
         return False
+
+
+def hide(marker: str) -> str:
+    return f"<!-- {marker.removeprefix('<!--').removesuffix('-->').strip()} -->"
 
 
 def fit_body(text: str) -> str:
     """A text that GitHub will take as a comment or description. Better a gap in it than none at all."""
     text = printable(text)
-    return text if len(text) <= _MAX_BODY else clip(text, _MAX_BODY - 100)
+    return text if len(text) <= MAX_BODY else clip(text, MAX_BODY - 100)

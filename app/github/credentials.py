@@ -20,9 +20,10 @@ from app.github.errors import GitHubError, UnavailableError
 from app.github.transport import send
 from sandbox.errors import ConfigError
 
-Purpose = Literal["api", "fetch"]
+Purpose = Literal["api", "fetch", "checks"]
 PERMISSIONS: Mapping[Purpose, Mapping[str, str]] = {
     "api": {"contents": "write", "issues": "write", "metadata": "read", "pull_requests": "write"},
+    "checks": {"actions": "read", "checks": "write"},
     "fetch": {"contents": "read"},
 }
 TIMEOUT = 30.0
@@ -60,6 +61,8 @@ class Credentials:
         _check_key(private_key)
         self._auth = AppAuthStrategy(app_id.strip(), private_key)
         self._url = _api_root(api_url)
+        # An Enterprise Server has /api/v3 and /api/graphql.
+        self.graphql_url = f"{self._url.removesuffix('v3/')}graphql"
         self._tokens: dict[Scope, _Token] = {}
         self._lock = threading.Lock()
         self._login: str | None = None
@@ -67,7 +70,7 @@ class Credentials:
     def login(self) -> str:
         """The name under which the App writes."""
         if self._login is None:
-            self._login = f"{send(self._client, 'GET', '/app', _App).slug}[bot]"
+            self._login = f"{send(self.as_the_app, 'GET', '/app', _App).slug}[bot]"
         return self._login
 
     def token(self, scope: Scope) -> str:
@@ -86,13 +89,13 @@ class Credentials:
             self._tokens.pop(scope, None)
 
     def client(self, token: str) -> GitHub[Any]:
-        return self._client.with_auth(TokenAuthStrategy(token))
+        return self.as_the_app.with_auth(TokenAuthStrategy(token))
 
     def _mint(self, scope: Scope) -> _Token:
         path = f"/app/installations/{scope.installation_id}/access_tokens"
         body = {"repository_ids": [scope.repo_id], "permissions": PERMISSIONS[scope.purpose]}
         try:
-            return send(self._client, "POST", path, _Token, body)
+            return send(self.as_the_app, "POST", path, _Token, body)
         except UnavailableError:
             raise
         except GitHubError as error:
@@ -100,7 +103,7 @@ class Credentials:
             raise GitHubError(f"{error} {_ADVICE.get(error.status, '')}".strip(), error.status) from None
 
     @cached_property
-    def _client(self) -> GitHub[AppAuthStrategy]:
+    def as_the_app(self) -> GitHub[AppAuthStrategy]:
         return GitHub(
             self._auth,
             base_url=self._url,

@@ -2,18 +2,15 @@
 
 import time
 from itertools import islice
-from typing import Annotated
 
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime
 
 from app.github.api import PAGE, Api
 from app.github.discussion import PostedComment
 from app.github.errors import GoneError
-from app.github.publisher import BRANCH_PREFIX
 from app.github.records import Pull, Record
-from webhooks.events import Text
+from webhooks.events import Sha, Text
 
-_Sha = Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")]
 _SPACING = 0.2
 """Seconds before each pull request's issue is read. With its other reads, that stays under 900 a minute."""
 
@@ -23,20 +20,17 @@ class _Name(Record):
 
 
 class _Base(Record):
+    ref: str
     repo: _Name
 
 
 class PastPull(Pull):
     state: str
     title: Text
-    body: Text = ""
     base: _Base
     closed_at: AwareDatetime | None = None
     merged_at: AwareDatetime | None = None
-    merge_commit_sha: _Sha | None = None
-
-    def is_ours(self, repo_id: int) -> bool:
-        return self.comes_from(repo_id) and self.head.ref.startswith(BRANCH_PREFIX)
+    merge_commit_sha: Sha | None = None
 
 
 class PastIssue(Record):
@@ -52,7 +46,7 @@ class ChangedFile(Record):
 
 class _Event(Record):
     event: str
-    commit_id: _Sha | None = None
+    commit_id: Sha | None = None
 
 
 class _Message(Record):
@@ -85,7 +79,7 @@ class Past:
     def seconds_until_spare_quota(self) -> float:
         """Half of the installation's hourly requests are kept for runs."""
         try:
-            quota = self._api.rate_limit(_Limits).resources.core
+            quota = self._api.get_elsewhere("/rate_limit", _Limits).resources.core
         except GoneError:  # An Enterprise Server without rate limits.
             return 0
         return 0 if 2 * quota.remaining >= quota.limit else min(max(quota.reset - time.time(), 60), 3600)

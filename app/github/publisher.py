@@ -1,25 +1,27 @@
 """From a proof to a branch and a pull request. Each step looks first, so it can be repeated after a crash.
 
-A branch is created or deleted, and never moved: nobody's commit can be overwritten.
+A branch only ever moves forward: nobody's commit can be overwritten.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 from urllib.parse import quote
 
 import structlog
 
-from app.github.client import GitHubRepository, fit_body
+from app.github.client import MAX_BODY, GitHubRepository, fit_body, hide
 from app.github.errors import GitHubError
 from app.github.records import Pull, PullRequest, Record
 from app.github.trees import GitObject, upload_tree
 from sandbox.gate.verdict import Proof
 from sandbox.repository import Repository
 from sandbox.text import printable
+from webhooks.events import BRANCH_PREFIX
 
-BRANCH_PREFIX = "agent-fix/"
 _BRANCH = re.compile(rf"{BRANCH_PREFIX}[\w-]+([./][\w-]+)*")
 _MAX_TITLE = 256
+_BEGIN, _END = hide("agent-fix rewrites what follows"), hide("agent-fix leaves the rest alone")
 
 log = structlog.get_logger()
 
@@ -50,7 +52,10 @@ def push(github: GitHubRepository, repository: Repository, proof: Proof, *, bran
         if commit := _proven_commit(github, proof, pull):
             return commit
     if tip is None:
-        body = {"ref": f"refs/heads/{branch}", "sha": _commit(github, repository, proof, message)}
+        body = {
+            "ref": f"refs/heads/{branch}",
+            "sha": _commit(github, repository, proof, [proof.base], message),
+        }
         tip = github.api.create("/git/refs", _Ref, body, lambda: _tip(github, branch))
         if _is_proven(github, proof, tip.object.sha):
             return tip.object.sha
@@ -91,10 +96,69 @@ def open_pull_request(
     return github.api.create("/pulls", Pull, fields, look).summary()
 
 
+def has_pull_request(github: GitHubRepository, branch: str) -> bool:
+    return any(_pulls(github, branch))
+
+
+def add(
+    github: GitHubRepository,
+    repository: Repository,
+    proof: Proof,
+    pull: int,
+    branch: str,
+    parents: Sequence[str],
+    *,
+    message: str,
+) -> str | None:
+    """Add a commit of the proof's tree, and return its id. None if the first parent is no longer the tip."""
+    _check_name(branch)
+    tip = _tip(github, branch)
+    if tip is None:
+        raise GitHubError(f"The branch {branch} was deleted.")
+    if tip.object.sha != parents[0]:
+        return already_added(github, proof, pull, branch, parents)
+    body = {"sha": _commit(github, repository, proof, parents, message), "force": False}
+    try:
+        return github.api.write("PATCH", f"/git/refs/heads/{quote(branch)}", _Ref, body).object.sha
+    except GitHubError as error:
+        # With the tip unmoved, the refusal has another cause, such as a rule that protects the branch.
+        if error.status != 422 or _tip(github, branch) in (tip, None):
+            raise
+    return already_added(github, proof, pull, branch, parents)
+
+
+def already_added(
+    github: GitHubRepository, proof: Proof, pull: int, branch: str, parents: Sequence[str]
+) -> str | None:
+    """The commit that an earlier attempt added. People may have built on it since, or merged it."""
+    tip = _tip(github, branch)
+    if tip and tip.object.sha == parents[0]:
+        return None
+    listed = [commit.sha for commit in github.api.each(f"/pulls/{pull}/commits", GitObject)]
+    # The listing can lag behind the branch.
+    latest = [*([tip.object.sha] if tip else []), *takewhile(parents[0].__ne__, reversed(listed))]
+    return next((sha for sha in latest if _is_proven(github, proof, sha, parents)), None)
+
+
+def marked(description: str) -> str:
+    return f"{_BEGIN}\n\n{description}\n\n{_END}"
+
+
+def describe(github: GitHubRepository, pull: int, write: Callable[[int], str]) -> None:
+    """Replace the bot's part of the description. `write` is told how many characters there is room for."""
+    before, _, rest = github.api.get(f"/pulls/{pull}", Pull).body.partition(_BEGIN)
+    _, ended, after = rest.rpartition(_END)
+    before, after = f"{before.rstrip()}\n\n".lstrip(), after if ended else ""
+    body = before + marked(write(MAX_BODY - len(before + marked("") + after))) + after
+    if len(body) > MAX_BODY:
+        raise GitHubError("What others have written leaves no room in the description.")
+    github.api.write("PATCH", f"/pulls/{pull}", Pull, {"body": printable(body)})
+
+
 def retract(github: GitHubRepository, proof: Proof, branch: str) -> None:
     """Delete the branch, unless it has had a pull request or holds anything but the proof's commit."""
     _check_name(branch)
-    if any(_pulls(github, branch)) or not _holds(github, proof, branch):
+    if has_pull_request(github, branch) or not _holds(github, proof, branch):
         return
     try:
         github.api.write("DELETE", f"/git/refs/heads/{quote(branch)}", type(None))
@@ -109,12 +173,14 @@ def _check_name(branch: str) -> None:
         raise GitHubError(f"{branch!r} is not a plain branch name under {BRANCH_PREFIX}.")
 
 
-def _commit(github: GitHubRepository, repository: Repository, proof: Proof, message: str) -> str:
+def _commit(
+    github: GitHubRepository, repository: Repository, proof: Proof, parents: Sequence[str], message: str
+) -> str:
     tree = upload_tree(github.api, repository, proof.base, proof.tree)
     if tree != proof.tree:
         raise GitHubError(f"GitHub built tree {tree}, not the proven {proof.tree}, so nothing was pushed.")
     # With no author or committer named, GitHub signs the commit as the App.
-    body = {"message": printable(message), "tree": tree, "parents": [proof.base]}
+    body = {"message": printable(message), "tree": tree, "parents": list(parents)}
     commit = github.api.write("POST", "/git/commits", _Commit, body)
     if not commit.verification.verified:
         log.warning("GitHub did not sign the commit", commit=commit.sha, reason=commit.verification.reason)
@@ -130,10 +196,12 @@ def _holds(github: GitHubRepository, proof: Proof, branch: str) -> bool:
     return tip is not None and _is_proven(github, proof, tip.object.sha)
 
 
-def _is_proven(github: GitHubRepository, proof: Proof, sha: str) -> bool:
+def _is_proven(github: GitHubRepository, proof: Proof, sha: str, parents: Sequence[str] = ()) -> bool:
     """Judged by content, since GitHub's date and signature give each attempt's commit another id."""
     commit = github.api.get(f"/git/commits/{sha}", _Commit)
-    return commit.tree.sha == proof.tree and [parent.sha for parent in commit.parents] == [proof.base]
+    return commit.tree.sha == proof.tree and [parent.sha for parent in commit.parents] == list(
+        parents or [proof.base]
+    )
 
 
 def _pulls(github: GitHubRepository, branch: str) -> Iterator[Pull]:

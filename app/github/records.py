@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict
 
+from webhooks.events import BRANCH_PREFIX, Text
+
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -41,10 +43,14 @@ class Pull(Record):
     number: int
     html_url: str
     head: _Head
+    body: Text = ""
 
     def comes_from(self, repo_id: int) -> bool:
         """Anyone can give a fork's branch one of our names."""
         return self.head.repo is not None and self.head.repo.id == repo_id
+
+    def is_ours(self, repo_id: int) -> bool:
+        return self.comes_from(repo_id) and self.head.ref.startswith(BRANCH_PREFIX)
 
     def summary(self) -> PullRequest:
         return PullRequest(number=self.number, url=self.html_url)

@@ -3,15 +3,13 @@
 import base64
 from pathlib import PurePosixPath
 
-from app.github.api import Api
+from app.github.api import BURST, Api
 from app.github.errors import GitHubError
 from app.github.records import Record
 from sandbox.repository import Change, Repository
 from sandbox.text import printable
 
 MAX_BLOB_BYTES = 40 * 1024 * 1024
-_BURST = 10
-"""Beyond this many files, uploads keep the second apart that GitHub asks of bulk writes."""
 
 
 class GitObject(Record):
@@ -40,7 +38,7 @@ def _upload_blobs(api: Api, repository: Repository, changes: list[Change]) -> No
     for index, (path, content) in enumerate(zip(paths.values(), repository.blobs(paths), strict=True)):
         if len(content) > MAX_BLOB_BYTES:
             raise GitHubError(f"GitHub's API cannot carry {path}: it is over {MAX_BLOB_BYTES >> 20} MiB.")
-        if index >= _BURST:
+        if index >= BURST:
             api.pause(1)
         body = {"content": base64.b64encode(content).decode(), "encoding": "base64"}
         api.write("POST", "/git/blobs", GitObject, body)

@@ -13,3 +13,5 @@ class LimitSettings(Section):
     max_repository_daily_usd: Positive = 50
     max_open_pull_requests: PositiveInt = 10
     max_revisions: PositiveInt = 10
+    poll_seconds: Positive = 60
+    """Each look costs some of GitHub's hourly requests."""

@@ -15,8 +15,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from app.standins import github_git, github_rest
-from app.standins.github_auth import APP_ID, APP_SLUG, Authority
+from app.standins import github_git, github_rest, github_reviews
+from app.standins.github_app import Registration
+from app.standins.github_auth import APP_ID, Authority
 from app.standins.github_hosted import HostedRepo
 from app.standins.github_http import API_ROOT, Call, RefusalError, failure, not_found
 from app.standins.loopback import serve
@@ -28,6 +29,11 @@ Handler = Callable[[Call], Response | None]
 _ROUTES: list[tuple[str, str, str, Callable[..., object]]] = [
     ("GET", "", "metadata", github_rest.get_repository),
     ("GET", "/collaborators/([^/]+)/permission", "metadata", github_rest.get_permission),
+    ("GET", "/labels/(.+)", "issues", github_rest.get_label),
+    ("POST", "/labels", "issues", github_rest.create_label),
+    ("GET", "/issues", "issues", github_rest.list_issues),
+    ("GET", "/issues/comments", "issues", github_rest.list_all_comments),
+    ("GET", r"/issues/comments/(\d+)", "issues", github_rest.get_comment),
     ("GET", r"/issues/(\d+)", "issues", github_rest.get_issue),
     ("GET", r"/issues/(\d+)/comments", "issues", github_rest.list_comments),
     ("POST", r"/issues/(\d+)/comments", "issues", github_rest.create_comment),
@@ -38,12 +44,25 @@ _ROUTES: list[tuple[str, str, str, Callable[..., object]]] = [
     ("GET", r"/pulls/(\d+)", "pull_requests", github_rest.get_pull),
     ("GET", r"/pulls/(\d+)/files", "pull_requests", github_rest.list_pull_files),
     ("GET", r"/pulls/(\d+)/commits", "pull_requests", github_rest.list_pull_commits),
+    ("PATCH", r"/pulls/(\d+)", "pull_requests", github_rest.edit_pull),
+    ("GET", r"/pulls/(\d+)/reviews", "pull_requests", github_reviews.list_reviews),
+    ("GET", r"/pulls/(\d+)/reviews/(\d+)", "pull_requests", github_reviews.get_review),
+    ("GET", r"/pulls/(\d+)/comments", "pull_requests", github_reviews.list_inline),
+    ("POST", r"/pulls/(\d+)/comments/(\d+)/replies", "pull_requests", github_reviews.reply),
+    ("POST", r"/pulls/comments/(\d+)/reactions", "pull_requests", github_reviews.react),
+    ("POST", r"/issues/comments/(\d+)/reactions", "issues", github_reviews.react),
+    ("POST", "/check-runs", "checks", github_reviews.create_check),
+    ("PATCH", r"/check-runs/(\d+)", "checks", github_reviews.update_check),
+    ("GET", "/commits/([0-9a-f]+)/check-runs", "checks", github_reviews.list_checks),
+    ("GET", r"/actions/jobs/(\d+)/logs", "actions", github_reviews.job_log),
+    ("GET", "/contents/(.+)", "contents", github_rest.get_file),
     ("POST", "/git/blobs", "contents", github_git.create_blob),
     ("POST", "/git/trees", "contents", github_git.create_tree),
     ("POST", "/git/commits", "contents", github_git.create_commit),
     ("GET", "/git/commits/([0-9a-f]+)", "contents", github_git.get_commit),
     ("GET", "/git/ref/heads/(.+)", "contents", github_git.get_ref),
     ("POST", "/git/refs", "contents", github_git.create_ref),
+    ("PATCH", "/git/refs/heads/(.+)", "contents", github_git.update_ref),
     ("DELETE", "/git/refs/heads/(.+)", "contents", github_git.delete_ref),
 ]
 
@@ -69,6 +88,7 @@ class GitHubStandIn:
         self._folder = folder.absolute()
         self._host = ""
         self._repos: dict[int, HostedRepo] = {}
+        self.registration = Registration(self.authority, self._repos.values())
         self._interceptions: list[_Interception] = []
         self._lock = threading.Lock()
         self._stack = ExitStack()
@@ -148,13 +168,11 @@ class GitHubStandIn:
 
     def _route(self, call: Call) -> Response:
         line = f"{call.method} {call.path}"
-        if line == f"GET {API_ROOT}/app":
-            self.authority.check_app(call)
-            return JSONResponse({"id": int(APP_ID), "slug": APP_SLUG})
-        if line == f"GET {API_ROOT}/rate_limit":
-            raise RefusalError(404, "Rate limiting is not enabled.")
         if match := re.fullmatch(rf"POST {API_ROOT}/app/installations/(\d+)/access_tokens", line):
             return self.authority.mint(call, int(match[1]), self._repos)
+        about_the_app = self.registration.answer(call, re.sub(f" {API_ROOT}| /api", " ", line, count=1))
+        if about_the_app is not None:
+            return JSONResponse(about_the_app)
         match = re.fullmatch(rf"{API_ROOT}/repositories/(\d+)(.*)", call.path)
         if match and int(match[1]) in self._repos:
             return self._rest(self._repos[int(match[1])], call, match[2])
@@ -176,5 +194,7 @@ class GitHubStandIn:
                 result = answer(repo, call, *match.groups())
                 if result is None:
                     return Response(status_code=204)
+                if isinstance(result, Response):
+                    return result
                 return JSONResponse(result, 201 if method == "POST" else 200)
         raise not_found()

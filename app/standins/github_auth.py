@@ -80,13 +80,17 @@ class Authority:
         expires = timestamp(grant.expires)
         return JSONResponse({"token": token, "expires_at": expires, "permissions": grant.permissions}, 201)
 
-    def check_token(self, call: Call, repo_id: int, permission: str, level: str) -> None:
+    def grant(self, call: Call) -> Grant:
         scheme, _, token = call.headers.get("authorization", "").partition(" ")
         if scheme == "Basic":
             token = base64.b64decode(token).decode().removeprefix("x-access-token:")
         grant = self.grants.get(token)
         if grant is None or grant.expires <= time.time():
             raise RefusalError(401, "Bad credentials")
+        return grant
+
+    def check_token(self, call: Call, repo_id: int, permission: str, level: str) -> None:
+        grant = self.grant(call)
         if grant.repository_ids is not None and repo_id not in grant.repository_ids:
             raise not_found()
         if not _allows(grant.permissions, permission, level):

@@ -86,6 +86,16 @@ def create_ref(repo: HostedRepo, call: Call) -> object:
     return {"ref": fields["ref"], "object": {"type": "commit", "sha": fields["sha"]}}
 
 
+def update_ref(repo: HostedRepo, call: Call, branch: str) -> object:
+    fields = call.fields(models.ReposOwnerRepoGitRefsRefPatchBody)
+    if branch not in repo.branches():
+        raise RefusalError(422, "Reference does not exist")
+    if not fields.get("force") and git(repo.path, "rev-list", f"{fields['sha']}..{branch}"):
+        raise RefusalError(422, "Update is not a fast forward")
+    repo.move(branch, fields["sha"])
+    return get_ref(repo, call, branch)
+
+
 def delete_ref(repo: HostedRepo, _: Call, branch: str) -> None:
     if branch not in repo.branches():
         raise RefusalError(422, "Reference does not exist")

@@ -60,6 +60,8 @@ class HostedIssue:
     labels: list[str] = field(default_factory=list)
     comments: list[Comment] = field(default_factory=list)
     updated: int = 0
+    edited: int | None = None
+    events: list[dict[str, object]] = field(default_factory=list)
 
     def touch(self) -> None:
         """People take a second or more between actions, however fast a test is."""
@@ -77,6 +79,43 @@ class HostedIssue:
 
 
 @dataclass
+class Review:
+    id: int
+    author: str
+    body: str
+    state: str
+    created: float = field(default_factory=time.time)
+
+
+@dataclass
+class Inline:
+    id: int
+    author: str
+    body: str
+    review: int | None
+    path: str
+    line: int
+    hunk: str
+    answers: int | None = None
+    created: float = field(default_factory=time.time)
+
+
+@dataclass
+class Check:
+    id: int
+    name: str
+    commit: str
+    app: str
+    external_id: str
+    conclusion: str | None = None
+    log: str = ""
+    title: str = ""
+    summary: str = ""
+    annotations: list[dict[str, object]] = field(default_factory=list)
+    created: float = field(default_factory=time.time)
+
+
+@dataclass
 class HostedPull:
     number: int
     title: str
@@ -90,6 +129,12 @@ class HostedPull:
     merge_commit: str | None = None
     closed: int | None = None
     comments: list[Comment] = field(default_factory=list)
+    reviews: list[Review] = field(default_factory=list)
+    inline: list[Inline] = field(default_factory=list)
+
+    @property
+    def tip(self) -> str | None:
+        return self.commit_ids[-1] if self.commit_ids else None
 
     @property
     def commits(self) -> int:
@@ -112,8 +157,12 @@ class HostedRepo:
         self.pull_requests: list[HostedPull] = []
         self.attachments: dict[str, bytes] = {}
         """By URL."""
+        self.labels: list[str] = []
+        self.checks: list[Check] = []
+        self.reactions: dict[int, str] = {}
+        """By comment."""
         self.numbers = count(1)
-        self._comment_ids = count(id * 1_000_000)
+        self.new_id = count(id * 1_000_000).__next__
         self._host = host
         self._secret = secret
 
@@ -137,6 +186,13 @@ class HostedRepo:
         listing = git(self.path, "for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads")
         return dict(line.split(" ") for line in os.fsdecode(listing).splitlines())
 
+    def move(self, branch: str, commit: str) -> None:
+        git(self.path, "update-ref", f"refs/heads/{branch}", commit)
+        for pull in self.pull_requests:
+            if pull.head == branch and pull.state == "open":
+                listed = git(self.path, "rev-list", "--reverse", "--topo-order", f"{pull.base}..{commit}")
+                pull.commit_ids = listed.decode().split()
+
     def open_issue(self, title: str, body: str) -> int:
         issue = HostedIssue(next(self.numbers), title, body, updated=int(time.time()) - 1)
         self.issues[issue.number] = issue
@@ -145,12 +201,17 @@ class HostedRepo:
     def comments(self, number: int) -> list[Comment]:
         return list(self.issues[number].comments)
 
+    def all_comments(self) -> list[tuple[int, Comment]]:
+        """Oldest first, each after the number of its issue or pull request."""
+        threads: list[HostedIssue | HostedPull] = [*self.issues.values(), *self.pull_requests]
+        return sorted(((t.number, c) for t in threads for c in t.comments), key=lambda found: found[1].id)
+
     def add_comment(self, number: int, author: str, body: str) -> Comment:
         thread = self.thread(number)
         assert thread
         # An issue's clock may run ahead of the real one.
         at = max(int(time.time()), thread.updated + 1 if isinstance(thread, HostedIssue) else 0)
-        thread.comments.append(Comment(next(self._comment_ids), author, [body], at, at))
+        thread.comments.append(Comment(self.new_id(), author, [body], at, at))
         return thread.comments[-1]
 
     def thread(self, number: int) -> HostedIssue | HostedPull | None:
@@ -166,21 +227,21 @@ class HostedRepo:
         return url
 
     def installed(self) -> Delivery:
-        return self._signed("installation", action="created", repositories=[self._summary()])
+        return self.signed("installation", action="created", repositories=[self._summary()])
 
     def uninstalled(self) -> Delivery:
-        return self._signed("installation", action="deleted", repositories=[self._summary()])
+        return self.signed("installation", action="deleted", repositories=[self._summary()])
 
     def push(self, commit: str) -> Delivery:
         """Move the default branch to a commit of the source."""
         ref = f"refs/heads/{self.default_branch}"
         git(self.path, "update-ref", ref, commit)
-        return self._signed("push", ref=ref, after=commit, repository=self._summary())
+        return self.signed("push", ref=ref, after=commit)
 
     def close_pull(self, pull: HostedPull, merge_commit: str | None = None) -> Delivery:
         pull.state, pull.merge_commit, pull.closed = "closed", merge_commit, int(time.time())
         fields = {"number": pull.number, "merged": bool(merge_commit)}
-        return self._signed("pull_request", action="closed", pull_request=fields, repository=self._summary())
+        return self.signed("pull_request", action="closed", pull_request=fields)
 
     def opened(self, number: int, sender: str = "maintainer") -> Delivery:
         """The issue as it stands. After `label`, this is the twin that an issue opened with labels sends."""
@@ -190,6 +251,8 @@ class HostedRepo:
         issue = self.issues[number]
         issue.labels = [*(other for other in issue.labels if other.lower() != name.lower()), name]
         issue.touch()
+        labelled = {"id": self.new_id(), "event": "labeled", "actor": user(sender), "label": {"name": name}}
+        issue.events.append({**labelled, "created_at": timestamp(issue.updated)})
         return self._delivery("labeled", number, sender, label={"name": name})
 
     def unlabel(self, number: int, sender: str = "maintainer", name: str = LABEL) -> Delivery:
@@ -205,15 +268,15 @@ class HostedRepo:
 
     def _delivery(self, action: str, number: int, sender: str, **more: object) -> Delivery:
         issue = self.issues[number].payload()
-        return self._signed(
-            "issues", action=action, issue=issue, repository=self._summary(), sender=user(sender), **more
-        )
+        return self.signed("issues", action=action, issue=issue, sender=user(sender), **more)
 
     def _summary(self) -> dict[str, object]:
         return {"id": self.id, "full_name": self.full_name, "default_branch": self.default_branch}
 
-    def _signed(self, event: str, **payload: object) -> Delivery:
-        body = json.dumps({**payload, "installation": {"id": self.installation_id}}).encode()
+    def signed(self, event: str, **payload: object) -> Delivery:
+        body = json.dumps(
+            {**payload, "repository": self._summary(), "installation": {"id": self.installation_id}}
+        ).encode()
         headers = {
             "Content-Type": "application/json",
             "X-GitHub-Event": event,

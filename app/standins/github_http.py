@@ -1,14 +1,16 @@
 """Requests and refusals, as the GitHub stand-in and the tests that intercept it see them."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from starlette.responses import JSONResponse, Response
 
+T = TypeVar("T")
 API_ROOT = "/api/v3"
+MAX_BODY = 65_536
 
 
 @dataclass(frozen=True)
@@ -50,3 +52,21 @@ def invalid(detail: str) -> RefusalError:
 
 def not_found() -> RefusalError:
     return RefusalError(404, "Not Found")
+
+
+def found(thing: T | None) -> T:
+    if thing is None:
+        raise not_found()
+    return thing
+
+
+def limited(name: str, text: str, limit: int) -> str:
+    if len(text) > limit:
+        raise invalid(f"{name} is too long (maximum is {limit} characters)")
+    return text
+
+
+def page(call: Call, items: Sequence[T]) -> Sequence[T]:
+    size = min(int(call.query.get("per_page", 30)), 100)
+    start = (int(call.query.get("page", 1)) - 1) * size
+    return items[start : start + size]

@@ -1,17 +1,16 @@
 """The GitHub stand-in's repositories, issues, comments and pull requests."""
 
-from collections.abc import Sequence
-from typing import TypeVar
+import base64
+import time
 
 from githubkit_schemas.latest import models
 
 from app.standins.github_auth import BOT, timestamp
 from app.standins.github_hosted import Comment, HostedIssue, HostedPull, HostedRepo, user
-from app.standins.github_http import Call, RefusalError, invalid, not_found
+from app.standins.github_http import MAX_BODY, Call, RefusalError, found, invalid, limited, page
 from sandbox.git import git
+from sandbox.repository import Repository
 
-T = TypeVar("T")
-_MAX_BODY = 65_536
 _MAX_TITLE = 256
 _COARSE_ROLES = {"maintain": "write", "triage": "read"}
 
@@ -31,43 +30,74 @@ def get_permission(repo: HostedRepo, _: Call, login: str) -> object:
     return {"permission": _COARSE_ROLES.get(role, role), "role_name": role, "user": user(login)}
 
 
+def get_file(repo: HostedRepo, _: Call, path: str) -> object:
+    content = found(Repository(repo.path, repo.path).read(repo.default_branch, path))
+    return {"content": base64.encodebytes(content).decode(), "encoding": "base64"}
+
+
+def get_label(repo: HostedRepo, _: Call, name: str) -> object:
+    return {"name": found(next((label for label in repo.labels if label.lower() == name.lower()), None))}
+
+
+def create_label(repo: HostedRepo, call: Call) -> object:
+    fields = call.fields(models.ReposOwnerRepoLabelsPostBody)
+    limited("description", fields.get("description", ""), 100)
+    repo.labels.append(fields["name"])
+    return fields
+
+
+def list_issues(repo: HostedRepo, call: Call) -> object:
+    wanted = call.query["labels"], call.query["state"]
+    issues = [i for i in repo.issues.values() if any((name.lower(), i.state) == wanted for name in i.labels)]
+    return [issue.payload() for issue in page(call, issues)]
+
+
 def get_issue(repo: HostedRepo, _: Call, number: str) -> object:
-    if pull := repo.pull(int(number)):
-        return {
-            "number": pull.number,
-            "title": pull.title,
-            "state": pull.state,
-            "labels": [],
-            "pull_request": {},
-        }
-    return _issue(repo, number).payload()
+    return issue_payload(repo, int(number))
+
+
+def issue_payload(repo: HostedRepo, number: int) -> object:
+    if pull := repo.pull(number):
+        return HostedIssue(number, pull.title, pull.body, pull.state).payload() | {"pull_request": {}}
+    return found(repo.issues.get(number)).payload()
 
 
 def list_events(repo: HostedRepo, call: Call, number: str) -> object:
-    merge = _found(repo.pull(int(number))).merge_commit
-    return _page(call, [{"event": "merged", "commit_id": merge}] if merge else [])
+    thread = found(repo.thread(int(number)))
+    if isinstance(thread, HostedIssue):
+        return page(call, thread.events)
+    return page(call, [{"event": "merged", "commit_id": thread.merge_commit}] if thread.merge_commit else [])
+
+
+def list_all_comments(repo: HostedRepo, call: Call) -> object:
+    recent = [(n, c) for n, c in repo.all_comments() if timestamp(c.updated) >= call.query["since"]]
+    return [comment_payload(repo, c) | {"issue_url": f"/issues/{number}"} for number, c in page(call, recent)]
+
+
+def get_comment(repo: HostedRepo, _: Call, comment_id: str) -> object:
+    return comment_payload(repo, _comment(repo, comment_id))
 
 
 def list_comments(repo: HostedRepo, call: Call, number: str) -> object:
-    return [_comment(repo, comment) for comment in _page(call, _found(repo.thread(int(number))).comments)]
+    return [
+        comment_payload(repo, comment) for comment in page(call, found(repo.thread(int(number))).comments)
+    ]
 
 
 def create_comment(repo: HostedRepo, call: Call, number: str) -> object:
     body = call.fields(models.ReposOwnerRepoIssuesIssueNumberCommentsPostBody)["body"]
-    return _comment(
-        repo, repo.add_comment(_issue(repo, number).number, BOT, _limited("body", body, _MAX_BODY))
+    return comment_payload(
+        repo, repo.add_comment(found(repo.thread(int(number))).number, BOT, limited("body", body, MAX_BODY))
     )
 
 
 def edit_comment(repo: HostedRepo, call: Call, comment_id: str) -> object:
     """Write access to issues lets an App edit anybody's comment."""
     body = call.fields(models.ReposOwnerRepoIssuesCommentsCommentIdPatchBody)["body"]
-    for issue in list(repo.issues.values()):
-        for comment in issue.comments:
-            if comment.id == int(comment_id):
-                comment.history.append(_limited("body", body, _MAX_BODY))
-                return _comment(repo, comment)
-    raise not_found()
+    comment = _comment(repo, comment_id)
+    comment.history.append(limited("body", body, MAX_BODY))
+    comment.updated = max(comment.updated, int(time.time()))
+    return comment_payload(repo, comment)
 
 
 def list_pulls(repo: HostedRepo, call: Call) -> object:
@@ -78,35 +108,35 @@ def list_pulls(repo: HostedRepo, call: Call) -> object:
         for pull in reversed(repo.pull_requests)
         if state in ("all", pull.state) and head in (None, f"{owner}:{pull.head}")
     ]
-    return [_pull(repo, pull) for pull in _page(call, pulls)]
+    return [pull_payload(repo, pull) for pull in page(call, pulls)]
 
 
 def get_pull(repo: HostedRepo, _: Call, number: str) -> object:
-    return _pull(repo, _found(repo.pull(int(number))))
+    return pull_payload(repo, found(repo.pull(int(number))))
 
 
 def list_pull_commits(repo: HostedRepo, call: Call, number: str) -> object:
     return [
         {"sha": sha, "commit": {"message": git(repo.path, "log", "-1", "--format=%B", sha).decode().strip()}}
-        for sha in _page(call, _found(repo.pull(int(number))).commit_ids)
+        for sha in page(call, found(repo.pull(int(number))).commit_ids)
     ]
 
 
 def list_pull_files(repo: HostedRepo, call: Call, number: str) -> object:
-    commits = _found(repo.pull(int(number))).commit_ids
+    commits = found(repo.pull(int(number))).commit_ids
     diff = ("diff", f"{commits[0]}^", commits[-1])
     names = git(repo.path, *diff, "--name-only", "-z").decode().split("\0")[:-1]
     return [
         {"filename": name, "patch": git(repo.path, *diff, "--", name).decode(errors="replace")}
-        for name in _page(call, names)
+        for name in page(call, names)
     ]
 
 
 def create_pull(repo: HostedRepo, call: Call) -> object:
     fields = call.fields(models.ReposOwnerRepoPullsPostBody)
     head, base, draft = fields["head"], fields["base"], fields.get("draft", False)
-    title = _limited("title", fields.get("title", ""), _MAX_TITLE)
-    body = _limited("body", fields.get("body", ""), _MAX_BODY)
+    title = limited("title", fields.get("title", ""), _MAX_TITLE)
+    body = limited("body", fields.get("body", ""), MAX_BODY)
     branches = repo.branches()
     if not title.strip():
         raise invalid("title is missing")
@@ -122,32 +152,20 @@ def create_pull(repo: HostedRepo, call: Call) -> object:
         raise invalid(f"No commits between {base} and {head}")
     pull = HostedPull(next(repo.numbers), title, body, head, base, repo.id, commits, draft)
     repo.pull_requests.append(pull)
-    return _pull(repo, pull)
+    return pull_payload(repo, pull)
 
 
-def _issue(repo: HostedRepo, number: str) -> HostedIssue:
-    return _found(repo.issues.get(int(number)))
+def edit_pull(repo: HostedRepo, call: Call, number: str) -> object:
+    pull = found(repo.pull(int(number)))
+    pull.body = limited("body", call.fields(models.ReposOwnerRepoPullsPullNumberPatchBody)["body"], MAX_BODY)
+    return pull_payload(repo, pull)
 
 
-def _found(thing: T | None) -> T:
-    if thing is None:
-        raise not_found()
-    return thing
+def _comment(repo: HostedRepo, comment_id: str) -> Comment:
+    return found(next((comment for _, comment in repo.all_comments() if comment.id == int(comment_id)), None))
 
 
-def _limited(name: str, text: str, limit: int) -> str:
-    if len(text) > limit:
-        raise invalid(f"{name} is too long (maximum is {limit} characters)")
-    return text
-
-
-def _page(call: Call, items: Sequence[T]) -> Sequence[T]:
-    size = min(int(call.query.get("per_page", 30)), 100)
-    start = (int(call.query.get("page", 1)) - 1) * size
-    return items[start : start + size]
-
-
-def _comment(repo: HostedRepo, comment: Comment) -> object:
+def comment_payload(repo: HostedRepo, comment: Comment) -> dict[str, object]:
     return {
         "id": comment.id,
         "body": comment.body,
@@ -159,7 +177,7 @@ def _comment(repo: HostedRepo, comment: Comment) -> object:
     }
 
 
-def _pull(repo: HostedRepo, pull: HostedPull) -> object:
+def pull_payload(repo: HostedRepo, pull: HostedPull) -> object:
     return {
         "number": pull.number,
         "html_url": f"{repo.html_url}/pull/{pull.number}",
@@ -170,5 +188,5 @@ def _pull(repo: HostedRepo, pull: HostedPull) -> object:
         "closed_at": pull.closed and timestamp(pull.closed),
         "merged_at": pull.merge_commit and pull.closed and timestamp(pull.closed),
         "base": {"ref": pull.base, "repo": {"id": repo.id, "full_name": repo.full_name}},
-        "head": {"ref": pull.head, "repo": pull.head_repo_id and {"id": pull.head_repo_id}},
+        "head": {"ref": pull.head, "sha": pull.tip, "repo": pull.head_repo_id and {"id": pull.head_repo_id}},
     }

@@ -11,7 +11,9 @@ import sqlalchemy as sa
 from app.store.database import Database
 from app.store.schema import chores, repositories
 
-Kind = Literal["refresh", "pull", "backfill", "erase"]
+Kind = Literal["refresh", "pull", "backfill", "erase", "conflicts", "label"]
+_LEASE = 600
+"""Seconds after which a chore that was claimed, by a process that then died, is claimed again."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Chores:
         self._database = database
 
     def next(self, busy: Collection[str]) -> Chore | None:
-        """The one that has been due for longest.
+        """Claim the one that has been due for longest.
 
         Nothing is erased from under a run in a `busy` namespace. If the App is installed again meanwhile, the
         new chores wait behind the erasure.
@@ -59,7 +61,12 @@ class Chores:
         query = query.where(chores.c.due_at <= time.time(), ~held_up).order_by(chores.c.due_at).limit(1)
         with self._database.reading() as connection:
             row = connection.execute(query).first()
-        return Chore(*row) if row else None
+        if not row:
+            return None
+        claim = chores.update().where(chores.c.id == row.id, chores.c.due_at <= time.time())
+        with self._database.writing() as connection:
+            claimed = connection.execute(claim.values(due_at=time.time() + _LEASE)).rowcount
+        return Chore(*row) if claimed else None
 
     def postpone(self, chore: Chore, seconds: float) -> None:
         """Record its progress and failures, and send it to the back of the queue."""

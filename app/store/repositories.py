@@ -1,5 +1,7 @@
 """The repositories that have a memory, and the names that people know them by."""
 
+from datetime import UTC, datetime
+
 import sqlalchemy as sa
 
 from app.store.database import Database, insert_missing
@@ -17,3 +19,23 @@ def names(database: Database) -> dict[str, str]:
     with database.reading() as connection:
         rows = connection.execute(sa.select(repositories).order_by(repositories.c.name))
         return {row.namespace: row.name for row in rows}
+
+
+def installed(database: Database) -> dict[str, int]:
+    """The installation of each that is on GitHub, by namespace."""
+    with database.reading() as connection:
+        rows = connection.execute(sa.select(repositories).where(repositories.c.installation_id.is_not(None)))
+        return {row.namespace: row.installation_id for row in rows}
+
+
+def polled_at(database: Database, namespace: str) -> datetime | None:
+    with database.reading() as connection:
+        at = connection.scalar(sa.select(repositories.c.polled_at).filter_by(namespace=namespace))
+    return datetime.fromtimestamp(at, UTC) if at else None
+
+
+def mark_polled(database: Database, namespace: str, at: datetime) -> None:
+    with database.writing() as connection:
+        connection.execute(
+            repositories.update().filter_by(namespace=namespace).values(polled_at=at.timestamp())
+        )

@@ -10,9 +10,9 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from agents.outcome import Outcome
+from app.orders import Order, Proposal
 from app.store.database import Database
 from app.store.schema import ACTIVE, runs, steps
-from webhooks.events import Labelled
 
 
 class Run(BaseModel):
@@ -33,12 +33,28 @@ class Run(BaseModel):
 
 
 _SUMMARY = sa.select(*(runs.c[field] for field in Run.model_fields))
+AWAITS_APPROVAL = "Awaits approval. "
 _ENDING_SECONDS = 600
 _IS_ACTIVE = runs.c.state.in_(ACTIVE)
 
 
 def new_run_id() -> str:
     return secrets.token_hex(6)
+
+
+def queued_run(run_id: str, namespace: str, order: Order) -> dict[str, object]:
+    return {
+        "id": run_id,
+        "namespace": namespace,
+        "repository": order.repo.full_name,
+        "issue": order.issue.number,
+        "title": order.issue.title,
+        "kind": order.kind,
+        "state": "queued",
+        "created_at": time.time(),
+        "request": order.model_dump_json(),
+        "labelled_at": order.at.timestamp(),
+    }
 
 
 class Runs:
@@ -52,8 +68,26 @@ class Runs:
     def starting_with(self, prefix: str) -> list[Run]:
         return self._summaries(_SUMMARY.where(runs.c.id.startswith(prefix, autoescape=True)))
 
-    def request(self, run_id: str) -> Labelled:
-        return Labelled.model_validate_json(self._field(run_id, runs.c.request))
+    def latest(self, namespace: str, issue: int, kinds: Collection[str]) -> Run | None:
+        """An issue's last run of these kinds that did anything."""
+        query = _SUMMARY.filter_by(namespace=namespace, issue=issue).order_by(runs.c.number.desc()).limit(1)
+        return next(
+            iter(self._summaries(query.where(runs.c.kind.in_(kinds), runs.c.state != "ignored"))), None
+        )
+
+    def held(self, namespace: str, issue: int) -> Proposal | None:
+        query = sa.select(runs.c.held).filter_by(namespace=namespace, issue=issue)
+        with self._database.reading() as connection:
+            found = connection.scalar(query.where(runs.c.held.is_not(None)))
+        return Proposal.model_validate_json(found) if found else None
+
+    def release(self, run_id: str) -> bool:
+        """It no longer awaits approval. False if it did not."""
+        reason = sa.func.replace(runs.c.reason, AWAITS_APPROVAL, "")
+        return self._update((runs.c.id == run_id) & runs.c.held.is_not(None), held=None, reason=reason)
+
+    def request(self, run_id: str) -> Order:
+        return Order.model_validate_json(self._field(run_id, runs.c.request))
 
     def outcome(self, run_id: str) -> Outcome | None:
         stored = self._field(run_id, runs.c.outcome)
@@ -115,8 +149,20 @@ class Runs:
     def remember_comment(self, run_id: str, comment_id: int) -> None:
         self._update(runs.c.id == run_id, comment_id=comment_id)
 
-    def finish(self, run_id: str, outcome: Outcome, pull_request: str | None) -> None:
-        self._update(runs.c.id == run_id, pull_request=pull_request, **_ending(outcome))
+    def finish(
+        self, run_id: str, outcome: Outcome, pull_request: str | None, held: Proposal | None = None
+    ) -> None:
+        """What is held takes the place of anything that the issue held before."""
+        with self._database.writing() as connection:
+            run = connection.execute(sa.select(runs).filter_by(id=run_id).with_for_update()).one()
+            # A `stop` can come between the proof and here.
+            kept = held.model_dump_json() if held and run.state != "cancelled" else None
+            if kept:
+                connection.execute(
+                    runs.update().filter_by(namespace=run.namespace, issue=run.issue).values(held=None)
+                )
+            values = {"pull_request": pull_request, "held": kept, **_ending(outcome)}
+            connection.execute(runs.update().filter_by(id=run_id).values(values))
 
     def add_local(
         self, run_id: str, namespace: str, repository: str, title: str, started: float, outcome: Outcome

@@ -27,7 +27,7 @@ runs = sa.Table(
     sa.Column("reason", sa.Text, nullable=False, server_default=""),
     sa.Column("created_at", sa.Double, nullable=False),
     sa.Column("finished_at", sa.Double),
-    # The labelling event, as JSON: the issue as it stood then. Null for a local run.
+    # The order, as JSON, with the issue as it stood then. Null for a local run.
     sa.Column("request", sa.Text),
     sa.Column("labelled_at", sa.Double),
     # An issue opened with the label is announced twice. True until the second delivery has come.
@@ -88,6 +88,7 @@ repositories = sa.Table(
     sa.Column("name", sa.String, nullable=False),
     # Null for a local repository.
     sa.Column("installation_id", sa.BigInteger),
+    sa.Column("polled_at", sa.Double),
     sa.Column("backfilled", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 
@@ -130,6 +131,8 @@ pulls = sa.Table(
     sa.Column("closed_at", sa.Double),
     # The fix as last proven, as JSON.
     sa.Column("fix", sa.Text),
+    # The runs that have used the model on it since, as JSON.
+    sa.Column("tries", sa.Text, nullable=False, server_default="[]"),
     sa.Index("ix_pulls_number", "namespace", "number"),
 )
 
@@ -141,9 +144,11 @@ requests = sa.Table(
     sa.Column("namespace", sa.String, nullable=False),
     # Names the act, which GitHub may announce several times.
     sa.Column("key", sa.String, nullable=False),
+    # Zero until it has been vetted.
     sa.Column("issue", sa.Integer, nullable=False),
     # `new` until its sender is authorised; `waiting` until the issue has no other run; then `done`.
     sa.Column("state", sa.String, nullable=False, index=True),
+    # As JSON: the event while it is new, and the order while it waits.
     sa.Column("event", sa.Text),
     sa.Column("due_at", sa.Double, nullable=False),
     sa.Column("received_at", sa.Double, nullable=False),

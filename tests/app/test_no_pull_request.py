@@ -102,7 +102,6 @@ def test_a_question_is_posted_as_harmless_text(world):
     [
         ("[tests]\ntest_timout = 5\n", "the nearest is `tests.test_timeout`"),
         ('base_branch = "gone"\n', "no branch named `gone`"),
-        ('publish = "on-approval"\n', "is not available"),
         ('[environment]\nsetup = "echo no compiler $((6 * 7)); false"\n', "no compiler 42"),
     ],
 )

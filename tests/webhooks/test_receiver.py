@@ -97,7 +97,8 @@ CLOSED = Changed(installation_id=7, repo=REPO, pull_request=4)
     ("kind", "fields", "answer"),
     [
         ("push", {"ref": "refs/heads/trunk"}, (202, [Changed(installation_id=7, repo=REPO)])),
-        ("push", {"ref": "refs/heads/other"}, (200, [])),
+        ("push", {"ref": "refs/heads/1.x"}, (202, [Changed(installation_id=7, repo=REPO, branch="1.x")])),
+        ("push", {"ref": "refs/heads/agent-fix/issue-1"}, (200, [])),
         ("push", {"ref": "refs/tags/trunk"}, (200, [])),
         ("pull_request", {"action": "closed", "pull_request": {"number": 4}}, (202, [CLOSED])),
         ("pull_request", {"action": "reopened", "pull_request": {"number": 4}}, (202, [CLOSED])),

@@ -164,8 +164,8 @@ def test_our_open_pull_request_is_found_behind_pages_of_others(github, hosted):
     add("agent-fix/1-fork", repo_id=9)
     add("agent-fix/1-deleted-fork", repo_id=None)
     add("agent-fix/1-closed", state="closed")
-    assert github.open_pull_request("agent-fix/1-").number == ours
-    assert github.open_pull_request("agent-fix/2-") is None
+    found = [pull for pull in github.open_pulls() if pull.is_ours(hosted.id)]
+    assert [pull.number for pull in found if pull.head.ref.startswith("agent-fix/1-")] == [ours]
 
 
 def test_one_comment_is_edited_and_copies_of_its_marker_are_not(github, hosted, issue):

@@ -8,7 +8,6 @@ from starlette.responses import JSONResponse
 
 from agents.context.memory.episode import commit_id
 from app.github.client import GitHubApp
-from app.memory.upkeep import Upkeep
 from app.settings import load_settings
 from app.standins.github import GitHubStandIn
 from app.standins.github_hosted import HostedPull
@@ -17,6 +16,7 @@ from app.store.episodes import Episodes
 from app.store.intake import namespace_of, take_in
 from app.store.runs import Runs
 from app.store.schema import chores
+from app.upkeep import Upkeep
 from sandbox.backends.interface import Spec
 from sandbox.git import git
 from tests.builders import AUTHOR, commit

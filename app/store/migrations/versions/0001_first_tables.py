@@ -75,6 +75,7 @@ def upgrade() -> None:
         sa.Column("namespace", sa.String, primary_key=True),
         sa.Column("name", sa.String, nullable=False),
         sa.Column("installation_id", sa.BigInteger),
+        sa.Column("polled_at", sa.Double),
         sa.Column("backfilled", sa.Boolean, nullable=False, server_default=sa.false()),
     )
     op.create_table(
@@ -107,6 +108,7 @@ def upgrade() -> None:
         sa.Column("opened_at", sa.Double, nullable=False),
         sa.Column("closed_at", sa.Double),
         sa.Column("fix", sa.Text),
+        sa.Column("tries", sa.Text, nullable=False, server_default="[]"),
         sa.Index("ix_pulls_number", "namespace", "number"),
     )
     op.create_table(

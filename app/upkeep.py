@@ -3,7 +3,7 @@
 import shutil
 import threading
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import replace
 
 import structlog
@@ -11,16 +11,17 @@ import structlog
 from agents.context.index.index import Index
 from agents.context.memory.embeddings import NoEmbeddings
 from app.github.api import PAGE
-from app.github.client import GitHubApp
+from app.github.client import GitHubApp, GitHubRepository
 from app.github.mirror import sync_mirror
 from app.github.past import Past
-from app.heap import give_back_memory
 from app.memory.commits import learn_history, learn_old_reverts
 from app.memory.pulls import PullReader
+from app.patience import Later, brief_pause
 from app.settings import Settings
 from app.store.chores import Chore, Chores
 from app.store.database import Database
 from app.store.episodes import Episodes
+from app.watch import Watch
 from app.wiring import open_embeddings
 from sandbox.backends.interface import Backend
 from sandbox.errors import JobError, RepositoryError
@@ -29,15 +30,9 @@ from sandbox.repository import Repository
 MOST_PAGES = 50
 MOST_FAILURES = 10
 """With waits that double from a minute, a chore is given up after eight and a half hours."""
-_LONGEST_PAUSE = 10
 _DOWNLOAD_INTERVAL = 3600
 
 log = structlog.get_logger()
-
-
-class _Later(Exception):
-    def __init__(self, seconds: float) -> None:
-        self.seconds = seconds
 
 
 class Upkeep:
@@ -48,21 +43,6 @@ class Upkeep:
         self._backend = backend
         self._chores = Chores(database)
         self._next_download = 0.0
-
-    def start(self, busy: Callable[[], Collection[str]]) -> None:
-        """Works until the process ends. `busy` gives the namespaces that have a run in progress."""
-
-        def work() -> None:
-            while True:
-                try:
-                    if self.do_next(busy()):
-                        give_back_memory()
-                        continue
-                except Exception:
-                    log.exception("Could not look for chores; trying again")
-                time.sleep(1)
-
-        threading.Thread(target=work, name="upkeep", daemon=True).start()
 
     def do_next(self, busy: Collection[str] = ()) -> bool:
         """False if no chore is due."""
@@ -75,7 +55,7 @@ class Upkeep:
                 log.info("Chore done", **about)
             else:
                 self._chores.postpone(replace(chore, number=chore.number + 1, failures=0), 0)
-        except _Later as later:
+        except Later as later:
             self._chores.postpone(chore, later.seconds)
             log.info("Chore postponed for GitHub's rate limit", seconds=round(later.seconds), **about)
         except Exception as error:
@@ -90,18 +70,31 @@ class Upkeep:
 
     def _do(self, chore: Chore) -> bool:
         """False if there is another page to do."""
-        episodes = Episodes(self._database, chore.namespace)
         if chore.kind == "erase":
-            self._erase(chore.namespace, episodes)
+            self._erase(chore.namespace)
             return True
-        github = self._github.repository(chore.installation_id, chore.repo_id, pause=_pause)
+        github = self._github.repository(chore.installation_id, chore.repo_id, pause=brief_pause)
+        if chore.kind == "label":
+            if not github.is_quiet():
+                github.create_label()
+        elif chore.kind == "conflicts":
+            sync_mirror(github, mirror := self._settings.cache(chore.namespace, "mirror"))
+            with Repository.borrow(mirror) as repository:
+                Watch(self._database, chore.namespace).look_for_conflicts(Past(github.api), repository)
+        else:
+            return self._learn(chore, github)
+        return True
+
+    def _learn(self, chore: Chore, github: GitHubRepository) -> bool:
+        episodes = Episodes(self._database, chore.namespace)
         past, mirror = Past(github.api), self._settings.cache(chore.namespace, "mirror")
         if chore.kind == "backfill" and (seconds := past.seconds_until_spare_quota()):
-            raise _Later(seconds)
+            raise Later(seconds)
         # Listed before the fetch, so that the mirror holds every merge that is listed.
         pulls = past.closed_pulls(chore.number + 1) if chore.kind == "backfill" else []
         if chore.kind == "pull" and (pull := past.pull(chore.number)):
             pulls = [pull]
+            Watch(self._database, chore.namespace).settle(pull)
         sync_mirror(github, mirror)
         with Repository.borrow(mirror) as repository:
             if not (tip := _tip(repository)):
@@ -116,8 +109,8 @@ class Upkeep:
         self._fetch_model()
         return len(pulls) < PAGE or chore.number + 1 >= MOST_PAGES
 
-    def _erase(self, namespace: str, episodes: Episodes) -> None:
-        episodes.erase()
+    def _erase(self, namespace: str) -> None:
+        Episodes(self._database, namespace).erase()
         if (caches := self._settings.cache(namespace, "")).exists():
             shutil.rmtree(caches)
         self._backend.remove_snapshots(f"{namespace}-")
@@ -136,12 +129,6 @@ class Upkeep:
         if embeddings.needs_download and time.monotonic() >= self._next_download:
             self._next_download = time.monotonic() + _DOWNLOAD_INTERVAL
             threading.Thread(target=fetch, name="download", daemon=True).start()
-
-
-def _pause(seconds: float) -> None:
-    if seconds > _LONGEST_PAUSE:
-        raise _Later(seconds)
-    time.sleep(seconds)
 
 
 def _tip(repository: Repository) -> str | None:

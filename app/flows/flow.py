@@ -1,0 +1,62 @@
+"""What all kinds of run share."""
+
+from abc import ABC, abstractmethod
+
+from agents.outcome import Outcome
+from app import messages
+from app.flows.steps import Steps
+from app.github.checks import Checks
+from app.job import Job
+from app.orders import Proposal
+from app.store.runs import AWAITS_APPROVAL
+from sandbox.config import RepoConfig
+from sandbox.gate.verdict import Proof
+from sandbox.text import count
+
+
+class Flow(ABC):
+    """Its attributes are set between steps and from their results, so that a replay sets them again."""
+
+    def __init__(self, job: Job, steps: Steps) -> None:
+        self.job = job
+        self.steps = steps
+        self.url: str | None = None
+        """Of the pull request."""
+        self.held: Proposal | None = None
+
+    @abstractmethod
+    def run(self) -> Outcome:
+        """Or a step raises `Ended`."""
+
+    @abstractmethod
+    def last_word(self, outcome: Outcome) -> str: ...
+
+    def conclude(self, outcome: Outcome) -> None:
+        if self.job.may_comment:
+            self.steps.tidy("report", lambda: self.job.report(self._held() or self.last_word(outcome)))
+
+    def hold(self, proposal: Proposal) -> Outcome:
+        self.held = proposal
+        return proposal.outcome.model_copy(update={"reason": AWAITS_APPROVAL + proposal.outcome.reason})
+
+    def vouch(self, commit: str, proof: Proof) -> None:
+        """`commit` has the proof's tree."""
+        title = f"Proven: {count(len(proof.fail_to_pass), 'test')} from red to green, no regressions"
+        summary, lines = messages.check_passed(proof, commit), proof.strength.unexecuted
+        checks = Checks(self.job.github_to_the_end.api)
+        self.steps.tidy(
+            "check", lambda: checks.conclude(commit, self.job.id, "success", title, summary, lines)
+        )
+
+    def signer(self, config: RepoConfig) -> str:
+        return self.job.github.identity() if config.sign_off is True else config.sign_off or ""
+
+    def _held(self) -> str | None:
+        if not (held := self.held):
+            return None
+        fix = held.fix
+        with self.job.repository(held.start.base, *held.parents) as repository:
+            # A merge is shown against the new base, which leaves out the base's own changes.
+            before = held.parents[-1] if held.parents else held.start.base
+            diff = repository.readable_diff(before, repository.apply(held.start.base, fix.patch))
+        return messages.held(fix, diff, self.job.receipt(), on_pull=bool(held.pull))
