@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -13,10 +13,51 @@ if TYPE_CHECKING:
 
 bench = typer.Typer(no_args_is_help=True)
 
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+Config = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Settings to use in place of .github/agent-fix.toml.")
+]
+
 
 @bench.callback()
 def _group() -> None:
     """Measure agent-fix on a data set."""
+
+
+@bench.command()
+def run(
+    dataset: Annotated[
+        Path, typer.Option(metavar="FILE", help="SWE-bench, HumanEval, MBPP or APPS rows, gzipped or not.")
+    ],
+    workflow: Annotated[
+        str | None, typer.Option(metavar="NAME", help="How the agents work together.")
+    ] = None,
+    solver: Annotated[
+        Literal["agents", "reference", "empty"],
+        typer.Option(help="`reference` and `empty` check the grading, and use no model."),
+    ] = "agents",
+    repos: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Holds a clone of each repository, as OWNER/NAME or NAME."),
+    ] = None,
+    config: Config = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="A task's id, or a pattern with *. Repeatable.")
+    ] = None,
+    limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only the first N tasks.")] = None,
+    budget: Annotated[float, typer.Option(metavar="USD", min=0, help="For all tasks together.")] = 25,
+    jobs: Annotated[int, typer.Option(metavar="N", min=1, help="How many tasks to work on at once.")] = 1,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="For the results. By default, in AGENT_FIX_HOME.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a workflow on a data set, and grade it with hidden tests. Run it again to resume."""
+    with failing_as(as_json, resolved=0, total=0):
+        from app.bench.commands import run
+
+        options = run.Options(dataset, solver, workflow, repos, config, only or [], limit, budget, jobs, out)
+        raise typer.Exit(run.main(options, as_json))
 
 
 @bench.command()
@@ -27,7 +68,7 @@ def locate(
     repos: Annotated[
         Path, typer.Option(metavar="FOLDER", help="Holds a clone of each repository, as OWNER/NAME or NAME.")
     ],
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON value.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """How often the search finds the file that was fixed, beside plain BM25, and what memory adds."""
     with failing_as(as_json):

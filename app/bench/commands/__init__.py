@@ -1,0 +1,1 @@
+"""What each command of `agent-fix bench` checks, wires together and prints."""

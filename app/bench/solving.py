@@ -1,0 +1,116 @@
+"""The product's own workflow on one task, with a journal and a memory that no other task shares."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from agents.cancellation import Cancellation, Cancelled
+from agents.journal import Spend
+from agents.model import Reply, Usage
+from agents.outcome import Outcome
+from agents.project import Issue
+from app.bench.tasks.problem import Site
+from app.cli.files import namespace_of
+from app.memory.commits import learn_history
+from app.settings import Settings
+from app.solver import Solver, Task
+from app.store.database import Database
+from app.store.episodes import Episodes
+from app.store.ledger import StoredLedger
+from app.store.schema import steps
+from app.wiring import fetch_embeddings
+from sandbox.backends.interface import Backend
+from sandbox.errors import JobError
+from sandbox.text import Progress, silent
+
+
+class Purse:
+    """The budget that all tasks share, over all the times that the bench was started."""
+
+    def __init__(self, limit: float, spent: Mapping[str, float]) -> None:
+        self.limit, self._spent, self._lock = limit, dict(spent), threading.Lock()
+
+    def note(self, task: str, total: float) -> None:
+        with self._lock:
+            self._spent[task] = total
+
+    @property
+    def is_empty(self) -> bool:
+        with self._lock:
+            return sum(self._spent.values()) >= self.limit
+
+
+class _Account:
+    """A task's ledger, which draws on the purse."""
+
+    def __init__(self, ledger: StoredLedger, purse: Purse, task: str) -> None:
+        self._ledger, self._purse, self._task = ledger, purse, task
+        self.read, self.spent = ledger.read, ledger.spent
+        purse.note(task, ledger.spent().cost_usd)
+
+    def write(self, name: str, value: str, spend: Spend) -> None:
+        self._ledger.write(name, value, spend)
+        if spend.cost_usd:
+            self._purse.note(self._task, self.spent().cost_usd)
+
+    def shared_cap(self) -> str | None:
+        """A workflow that was told of the cap might settle for less, so it is stopped as by a crash."""
+        if self._purse.is_empty:
+            raise Cancelled
+        return None
+
+
+@dataclass(frozen=True)
+class Work:
+    outcome: Outcome
+    error: JobError | None
+    spend: Spend
+    tokens: Usage
+
+
+@dataclass(frozen=True)
+class Agents:
+    settings: Settings
+    backend: Backend
+    workflow: str | None
+    purse: Purse
+    cancellation: Cancellation
+
+    def work(self, id: str, issue: Issue, site: Site, folder: Path, stage: Progress) -> Work:
+        """The state is `cancelled` where the budget ran out. Called again, it goes on from there."""
+        folder.mkdir(parents=True, exist_ok=True)
+        with closing(Database(folder)) as database:
+            solver = Solver(self.settings, database, self.backend)
+            account = _Account(StoredLedger(database, "bench"), self.purse, id)
+            episodes = Episodes(database, site.namespace)
+            learn_history(episodes, site.repository, site.base)
+            if "memory" not in self.settings.without and episodes.entries(None):
+                fetch_embeddings(self.settings, stage)
+            config = site.config.model_copy(update={"workflow": self.workflow or site.config.workflow})
+            run_id = namespace_of(folder)
+            task = Task(run_id, site.namespace, site.repository, site.base, config, issue, ledger=account)
+            started, failure = time.monotonic(), None
+            try:
+                outcome = solver.solve(task, self.cancellation, stage, silent)
+            except Cancelled:
+                outcome = Outcome(state="cancelled", reason="The bench stopped first.")
+            except JobError as error:
+                outcome, failure = solver.failure(error), error
+            (folder / "outcome.json").write_text(outcome.model_dump_json(indent=2), encoding="utf-8")
+            spent = account.spent()
+            spend = Spend(spent.cost_usd, spent.calls, time.monotonic() - started)
+            return Work(outcome, failure, spend, _tokens(database))
+
+
+def _tokens(database: Database) -> Usage:
+    total = Counter[str]()
+    with database.reading() as connection:
+        for value in connection.scalars(sa.select(steps.c.value).where(steps.c.calls > 0)):
+            total.update(Reply.model_validate_json(value).usage.model_dump())
+    return Usage(**total)

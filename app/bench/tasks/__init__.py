@@ -1,0 +1,1 @@
+"""What a data set asks of the agents, and the hidden tests that grade their answer."""
