@@ -14,7 +14,7 @@ from app.job import Services
 from app.poller import Poller
 from app.reception import Reception
 from app.redelivery import INTERVAL, ask_again
-from app.store.runs import Runs
+from app.store.claims import Claims
 from app.upkeep import Upkeep
 from sandbox.backends.interface import Backend
 
@@ -26,8 +26,8 @@ def start_background(
 ) -> None:
     """Works until the process ends. `wake` is called when a run has been queued or cancelled."""
     database, github = services.database, services.github
-    upkeep, runs = Upkeep(services.settings, database, github, backend), Runs(database)
-    _repeat("chores", lambda: upkeep.do_next(runs.busy()), give_back_memory, rest=1)
+    upkeep, claims = Upkeep(services.settings, database, github, backend), Claims(database)
+    _repeat("chores", lambda: upkeep.do_next(set(claims.namespaces().values())), give_back_memory, rest=1)
     _repeat("requests", Reception(database, github).do_next, wake, rest=0.25)
     if poll:
         _every(services.settings.poll_seconds, "news", Poller(database, github).poll)

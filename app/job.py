@@ -16,7 +16,7 @@ from app.fence import Fence, unfenced
 from app.github.client import GitHubApp, GitHubRepository
 from app.github.discussion import read_discussion
 from app.github.errors import GitHubError
-from app.github.mirror import sync_mirror
+from app.github.mirror import mirror_commit, sync_mirror
 from app.orders import Proposal, Start
 from app.settings import Settings
 from app.solver import Solver, Task
@@ -94,12 +94,8 @@ class Job:
     @contextmanager
     def repository(self, *commits: str) -> Iterator[Repository]:
         """The mirror, with these commits. It is a cache, and may have been filled on another machine."""
-        try:
-            with Repository.borrow(self._mirror) as repository:
-                for commit in commits:
-                    repository.commit(commit)
-        except RepositoryError:
-            sync_mirror(self.github, self._mirror)
+        for commit in commits:
+            mirror_commit(self.github, self._mirror, commit)
         with Repository.borrow(self._mirror) as repository:
             yield repository
 

@@ -58,7 +58,7 @@ class Poller:
         github = self._github.repository(installation, repo.id, pause=brief_pause)
         news, pulls = News(github, installation, repo), Pulls(self._database, namespace).find(state="open")
         labelled, read = news.labelled(), self._read.get(repo.id, {})
-        self._withdraw(repo, labelled, started)
+        self._withdraw(repo, labelled)
         found: Found = chain(
             *(news.labelling(issue) for issue in labelled if read.get(issue.number) != issue.updated_at),
             news.comments(since, labelled),
@@ -71,10 +71,11 @@ class Poller:
         self._read[repo.id] = {issue.number: issue.updated_at for issue in labelled}
         repositories.mark_polled(self._database, namespace, started)
 
-    def _withdraw(self, repo: Repo, labelled: list[PostedIssue], at: datetime) -> None:
+    def _withdraw(self, repo: Repo, labelled: list[PostedIssue]) -> None:
         """A run checks before it starts and before it publishes; this saves what it would spend between."""
-        for number in self._read.get(repo.id, {}).keys() - {issue.number for issue in labelled}:
-            self._once(Withdrawn(repo=repo, number=number, at=at, reason="unlisted"))
+        read = self._read.get(repo.id, {})
+        for number in read.keys() - {issue.number for issue in labelled}:
+            self._once(Withdrawn(repo=repo, number=number, at=read[number], reason="unlisted"))
 
     def _once(self, event: Event) -> None:
         take_in(self._database, f"poll-{secrets.token_hex(12)}", event)

@@ -118,7 +118,7 @@ def _start_worker(settings: Settings, database: Database, *, poll: bool) -> Work
     log.info("Sandbox chosen", sandbox=backend.name)
     worker = Worker(services, backend, database)
     worker.start()
-    start_background(services, backend, worker.wake)
+    start_background(services, backend, worker.wake, poll)
     return worker
 
 

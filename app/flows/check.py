@@ -6,7 +6,6 @@ from app import messages
 from app.flows.following import Following, Standing
 from app.flows.steps import Ended
 from app.github.checks import Checks, Conclusion
-from sandbox.errors import RepositoryError
 from sandbox.merge import merge_base
 
 
@@ -29,11 +28,6 @@ class Check(Following):
         return outcome
 
     def _begin(self, commit: str) -> None:
-        with self.job.repository(commit) as repository:
-            try:
-                repository.commit(commit)
-            except RepositoryError:
-                raise Stop("ignored", "The commit is no longer on the branch.") from None
         checks = Checks(self.job.github_to_the_end.api)
         if not self.job.order.sender and checks.has_ours(commit, besides=self.job.id):
             raise Stop("ignored", "The commit has its check already.")

@@ -13,7 +13,7 @@ from app.store.requests import Requests
 _MOST_JOBS = 4
 _LOG_TAIL = 6_000
 _TROUBLE = re.compile(r"(?im)^.*(?:error|fail|fatal|panic).*$")
-_VARYING = re.compile(r"\b[0-9a-f]{7,}\b|[\d.]+|[\s=-]+")
+_VARYING = re.compile(r"\b[0-9a-f]{7,}\b|\b\d[\d.]*|[\s=-]+")
 
 
 class _Findings(Record):

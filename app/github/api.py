@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from githubkit.exception import RequestError
 from pydantic import BaseModel
 
-from app.fence import Fence
+from app.fence import Fence, unfenced
 from app.github.credentials import Credentials, Purpose, Scope
 from app.github.errors import GitHubError, GoneError
 from app.github.transport import Pause, retry, send
@@ -43,6 +43,12 @@ class Api:
     def using(self, purpose: Purpose) -> "Api":
         other = copy(self)
         other._purpose = purpose
+        return other
+
+    def unfenced(self) -> "Api":
+        """For taking back a write."""
+        other = copy(self)
+        other._fence = unfenced
         return other
 
     def get_elsewhere(self, path: str, shape: type[T]) -> T:

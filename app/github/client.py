@@ -145,7 +145,15 @@ class GitHubRepository:
         if found is not None and self._edit_comment(found.id, fields):
             return found.id
         path = f"/issues/{number}/comments"
-        return self.api.create(path, Posted, fields, lambda: self._find_comment(number, hidden)).id
+        made = self.api.create(path, Posted, fields, lambda: self._find_comment(number, hidden))
+        # A worker that was frozen in mid-request may wake after its successor has commented.
+        first = self._find_comment(number, hidden)
+        if first is None or first.id >= made.id:
+            return made.id
+        with suppress(GoneError):
+            self.api.unfenced().write("DELETE", f"/issues/comments/{made.id}", type(None))
+        self._edit_comment(first.id, fields)
+        return first.id
 
     def _find_comment(self, number: int, hidden: str) -> Posted | None:
         for comment in self.api.each(f"/issues/{number}/comments", Posted):

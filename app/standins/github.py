@@ -38,6 +38,7 @@ _ROUTES: list[tuple[str, str, str, Callable[..., object]]] = [
     ("GET", r"/issues/(\d+)/comments", "issues", github_rest.list_comments),
     ("POST", r"/issues/(\d+)/comments", "issues", github_rest.create_comment),
     ("PATCH", r"/issues/comments/(\d+)", "issues", github_rest.edit_comment),
+    ("DELETE", r"/issues/comments/(\d+)", "issues", github_rest.delete_comment),
     ("GET", r"/issues/(\d+)/events", "issues", github_rest.list_events),
     ("GET", "/pulls", "pull_requests", github_rest.list_pulls),
     ("POST", "/pulls", "pull_requests", github_rest.create_pull),

@@ -100,6 +100,11 @@ def edit_comment(repo: HostedRepo, call: Call, comment_id: str) -> object:
     return comment_payload(repo, comment)
 
 
+def delete_comment(repo: HostedRepo, _: Call, comment_id: str) -> None:
+    number, comment = found(next(((n, c) for n, c in repo.all_comments() if c.id == int(comment_id)), None))
+    found(repo.thread(number)).comments.remove(comment)
+
+
 def list_pulls(repo: HostedRepo, call: Call) -> object:
     state, head = call.query.get("state", "open"), call.query.get("head")
     owner = repo.full_name.partition("/")[0]

@@ -39,9 +39,9 @@ class StoredLedger:
         return value
 
     def write(self, name: str, value: str, spend: Spend) -> None:
-        self.fence()
         row = {"run_id": self.run_id, "name": self.scope + name, "value": value, "at": time.time()}
         with self.database.writing() as connection:
+            self.fence()  # Inside the transaction, no takeover can come between this and the write.
             connection.execute(steps.insert(), row | asdict(spend))
             if spend.cost_usd:
                 self._charge(connection, spend.cost_usd)

@@ -34,7 +34,6 @@ class Run(BaseModel):
 
 _SUMMARY = sa.select(*(runs.c[field] for field in Run.model_fields))
 AWAITS_APPROVAL = "Awaits approval. "
-_ENDING_SECONDS = 600
 _IS_ACTIVE = runs.c.state.in_(ACTIVE)
 
 
@@ -97,30 +96,11 @@ class Runs:
         found: int | None = self._field(run_id, runs.c.comment_id)
         return found
 
-    def undispatched(self, room: int) -> list[str]:
-        """The oldest, as many as leave at most `room` unfinished runs dispatched."""
-        out = sa.select(sa.func.count()).where(_IS_ACTIVE, runs.c.dispatched)
-        waiting = sa.select(runs.c.id).where(runs.c.state == "queued", ~runs.c.dispatched)
-        with self._database.reading() as connection:
-            limit = max(room - connection.execute(out).scalar_one(), 0)
-            return list(connection.scalars(waiting.order_by(runs.c.number).limit(limit)))
-
-    def busy(self) -> set[str]:
-        """The namespaces that have a run in progress, or a cancelled one that may still be ending."""
-        ending = (runs.c.state == "cancelled") & runs.c.dispatched & runs.c.outcome.is_(None)
-        recent = runs.c.finished_at > time.time() - _ENDING_SECONDS
-        query = sa.select(runs.c.namespace).where((runs.c.state == "running") | (ending & recent))
-        with self._database.reading() as connection:
-            return set(connection.scalars(query))
-
     def cancelled(self, among: Collection[str]) -> dict[str, str]:
         """The reason for each of these runs that has been cancelled."""
         query = sa.select(runs.c.id, runs.c.reason).where(runs.c.id.in_(among), runs.c.state == "cancelled")
         with self._database.reading() as connection:
             return {row.id: row.reason for row in connection.execute(query)}
-
-    def mark_dispatched(self, run_ids: Collection[str]) -> None:
-        self._update(runs.c.id.in_(run_ids), dispatched=True)
 
     def advance(self, run_id: str, stage: str) -> None:
         self._update((runs.c.id == run_id) & _IS_ACTIVE, state="running", reason=stage)

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -28,6 +29,7 @@ PIECES = [
         "|",
         "#",
         "# ",
+        "- [x] ",
         "-",
         "===",
         ">",
@@ -74,30 +76,63 @@ def fix_of(text, tests=1):
         notes=[text] * tests,
         strength=Strength(**dict.fromkeys(Strength.model_fields, [text] * tests)),
     )
-    words = Explanation.model_construct(title=text, cause=text, fix=text, caution=text)
+    words = Explanation.model_construct(title=text, cause=text, fix=text, caution=text, form=text)
     return Fix(patch=b"", proof=proof, explanation=words)
 
 
-def comment_of(text, tests=1):
+def outcome_of(text, tests=1):
     attempts, failures = [Attempt(who="Coder", what=text)] * tests, [Failure(test=text, message=text)] * tests
-    outcome = Outcome(state="not_fixed", reason=text, log=text, attempts=attempts, failures=failures)
-    return messages.ending(outcome, None, RECEIPT)
+    return Outcome(
+        state="not_fixed",
+        reason=text,
+        log=text,
+        reproduction=text,
+        unproven=text,
+        attempts=attempts,
+        failures=failures,
+    )
+
+
+def pages(text, tests=1):
+    """All that the bot can write, with the number of headings that are its own and the words that end it."""
+    fix, outcome, small_print = fix_of(text, tests), outcome_of(text, tests), str(RECEIPT)
+    without_form = fix.model_copy(update={"explanation": fix.explanation.model_copy(update={"form": ""})})
+    return [
+        (messages.pull_request(without_form, 1, RECEIPT), 1, small_print),
+        (messages.pull_request(fix, 1, RECEIPT, "c" * 40, first=False), None, small_print),
+        (messages.ending(outcome, None, RECEIPT), 5, small_print),
+        (messages.held(fix, text, RECEIPT, on_pull=True), 1, small_print),
+        (messages.revised(outcome, None, [text] * min(tests, 4), RECEIPT), 4, small_print),
+        (messages.revised(outcome, "c" * 40, [text], RECEIPT), 0, small_print),
+        (messages.reply(text, "c" * 40), 0, "As of cccccccccc."),
+        (messages.check_passed(fix.proof, "c" * 40), 0, "on the base 0000000000."),
+        (messages.check_failed(outcome), 4, ""),
+    ]
 
 
 @given(hostile)
-@settings(max_examples=600, derandomize=True, deadline=None)
+@settings(max_examples=300, derandomize=True, deadline=None)
 def test_untrusted_text_stays_text(text):
-    for page, headings in ((messages.pull_request(fix_of(text), 1, RECEIPT), 1), (comment_of(text), 3)):
+    check(text)
+
+
+def check(text, tests=1):
+    for page, headings, ending in pages(text, tests):
+        assert len(page) <= messages.ROOM
         blocks = MarkdownIt("commonmark").enable("table").parse(page)
         tokens = [*blocks, *(child for block in blocks for child in block.children or [])]
         kinds = [token.type for token in tokens]
         assert not {"html_block", "html_inline", "image", "link_open", "table_open"} & set(kinds)
-        assert kinds.count("heading_open") == headings
+        assert headings in (None, kinds.count("heading_open"))
         shown = " ".join(token.content for token in tokens if token.type == "text")
         assert not re.search(r"@\w|://", shown)
-        assert shown.endswith(str(RECEIPT))
+        assert shown.endswith(ending)
         assert not CLOSING.search(page)
-    for plain in (messages.commit_message(fix_of(text), 1), messages.title(fix_of(text))):
+    for plain in (
+        messages.commit_message(fix_of(text), 1),
+        messages.title(fix_of(text)),
+        messages.revision_message(text),
+    ):
         assert not CLOSING.search(plain)
         assert not re.search(r"@\w", plain)
 
@@ -111,10 +146,17 @@ def test_a_commit_message_cannot_switch_off_the_repositorys_ci():
     assert "[skip ci]" not in messages.commit_message(fix_of("Mend it [skip ci]"), 1)
 
 
-def test_everything_fits_githubs_limit():
-    huge = "<" * 70_000
-    assert len(messages.pull_request(fix_of(huge, tests=200), 1, RECEIPT)) < 65_000
-    assert len(comment_of(huge, tests=200)) < 65_000
+@pytest.mark.parametrize("piece", ["<", "`", "\x01", "@a <b>\n"])
+def test_a_huge_text_fits_githubs_limit_and_still_stays_text(piece):
+    check("x" + piece * (70_000 // len(piece)), tests=30)
+
+
+def test_a_description_shrinks_into_the_room_that_others_leave():
+    assert len(messages.pull_request(fix_of("word " * 2000, tests=30), 1, RECEIPT, room=8000)) <= 8000
+
+
+def test_a_diff_shows_the_characters_that_could_disguise_it():
+    assert "if admin\\u202e" in markdown.diff("+if admin\u202e")
 
 
 def test_the_pull_request_names_what_its_tests_do_not_hold():

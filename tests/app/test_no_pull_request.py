@@ -61,6 +61,10 @@ def test_a_regression_left_after_three_attempts(world):
         "test_rejects_words",
         "DID NOT RAISE",
         "What you can do",
+        "Tests that reproduce the issue\n",
+        "+def test_combined_units",
+        "NOT proven",
+        "+    parts = re.findall",
     ):
         assert expected in world.comment(number)
 

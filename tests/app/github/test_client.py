@@ -199,3 +199,14 @@ def test_any_text_can_be_posted_even_after_a_rename(github, hosted, issue):
     github.put_comment(issue, "run", "caf\udce9" + "x" * 70_000 + "end")
     [comment] = hosted.comments(issue)
     assert comment.body.startswith("<!-- run -->\ncaf\\udce9") and comment.body.endswith("end")
+
+
+def test_a_comment_that_lands_after_its_twin_is_taken_back(server, github, hosted):
+    number = hosted.open_issue("Bug", "")
+    server.intercept(
+        "POST", "/comments$", lambda _: hosted.add_comment(number, BOT, "<!-- run -->\nFirst") and None
+    )
+    kept = github.put_comment(number, "run", "Second")
+    assert [(comment.id, comment.body) for comment in hosted.comments(number)] == [
+        (kept, "<!-- run -->\nSecond")
+    ]

@@ -1,12 +1,10 @@
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from datetime import UTC, datetime
 from itertools import count
 
 import pytest
 
 from agents.outcome import Outcome
-from app.store.database import Database
 from app.store.intake import take_in
 from app.store.runs import Runs
 from webhooks.events import Issue, Labelled, Repo, Withdrawn
@@ -22,12 +20,6 @@ def labelled(at=0, action="labeled", sender="ann", repo=REPO, number=7):
 
 def unlabelled(at):
     return Withdrawn(repo=REPO, number=7, at=datetime.fromtimestamp(at, UTC), reason="unlabelled")
-
-
-@pytest.fixture
-def database(tmp_path):
-    with closing(Database(tmp_path)) as database:
-        yield database
 
 
 @pytest.mark.parametrize(
@@ -79,15 +71,3 @@ def test_a_cancelled_run_is_not_brought_back_by_its_worker(database):
     take_in(database, "second", unlabelled(1))
     runs.advance(runs.all()[0].id, "Coder")
     assert [(run.state, run.reason) for run in runs.all()] == [("cancelled", "The label was removed.")]
-
-
-def test_a_burst_is_dispatched_as_room_comes_free(database):
-    for number in range(1, 5):
-        take_in(database, f"delivery-{number}", labelled(number=number))
-    runs = Runs(database)
-    first = runs.undispatched(2)
-    runs.mark_dispatched(first)
-    assert (len(first), runs.undispatched(2)) == (2, [])
-
-    runs.finish(first[0], Outcome(state="ignored", reason=""), None)
-    assert [runs.request(run).issue.number for run in runs.undispatched(2)] == [3]

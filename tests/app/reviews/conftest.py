@@ -1,0 +1,95 @@
+"""One real server and one repository for all these tests. Each has an issue of its own."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+import pytest
+
+from app.standins.github_people import Person
+from sandbox.config import CONFIG_PATH
+from sandbox.git import git
+from tests.app.conftest import World, open_world
+from tests.app.reviews import project
+from tests.builders import commit
+from tests.scripts import Hold
+
+
+@dataclass
+class Office(World):
+    @property
+    def ann(self):
+        return Person(self.repo)
+
+    def lines(self, **lines):
+        self.model.script = project.script(**lines)
+        self.model.exchanges.clear()
+
+    def configure(self, settings):
+        self.ann.push("main", {CONFIG_PATH: f"{settings}\n{project.RUNNER}"})
+
+    def after(self, *deliveries):
+        """How the run that these start ends."""
+        assert 202 in [delivery.send(self.server.webhook_url) for delivery in deliveries]
+        return self.next_ending()
+
+    def vet(self, delivery):
+        """The kind of run that a request leads to, if any."""
+        seen = len(self.server.log)
+        self.send(delivery)
+        return self.server.wait_for("Request vetted", after=seen, timeout=120)["kind"]
+
+    def fix(self, **lines):
+        self.lines(**lines)
+        self.issue = self.label_new_issue("half() floors")
+        return self.next_ending()
+
+    def fix_while(self, happening, **lines):
+        """Something happens after the proof, and before it is published."""
+        hold = Hold(project.LINES["Explainer"][0])
+        self.lines(Explainer=[hold], **lines)
+        self.issue = self.label_new_issue("half() floors")
+        hold.wait()
+        happening()
+        hold.release()
+        return self.next_ending()
+
+    def open_pull(self):
+        assert self.fix()["state"] == "fixed"
+        return self.repo.pull_requests[-1]
+
+    def said(self, number):
+        """The bot's latest comment."""
+        return [comment.body for comment in self.repo.thread(number).comments if "[bot]" in comment.author][
+            -1
+        ]
+
+    def checks(self, commit):
+        return [check for check in self.repo.checks if (check.commit, check.app) == (commit, "agent-fix")]
+
+    def git(self, *args):
+        return git(self.repo.path, *args).decode().strip()
+
+
+@pytest.fixture(scope="package")
+def shared(tmp_path_factory, any_backend):
+    folder = tmp_path_factory.mktemp("office")
+    start = commit(folder / "source", {**project.FILES, CONFIG_PATH: project.RUNNER}, "calc: add half")
+    with ExitStack() as stack:
+        yield open_world(stack, folder, any_backend, folder / "source"), start
+
+
+@pytest.fixture
+def office(shared):
+    world, start = shared
+    office = Office(
+        **vars(world) | {"ended": sum(entry["event"] == "Run ended" for entry in world.server.log)}
+    )
+    office.lines()
+    yield office
+    world.repo.move("main", start)
+    for pull in world.repo.pull_requests:
+        world.repo.close_pull(pull)
+    assert world.model.violations == []
+    # Whatever else a test shows, no check may vouch for a commit that it does not name.
+    for check in world.repo.checks:
+        assert check.app != "agent-fix" or check.conclusion != "success" or check.commit[:10] in check.summary
