@@ -2,15 +2,17 @@
 
 import difflib
 import io
+import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import dotenv.parser
+import markupsafe
 from pydantic import BeforeValidator, Field, Json, SecretStr, ValidationError
 
-from app.settings.fields import PREFIX, Location, Url, variable
+from app.settings.fields import PREFIX, Location, Token, Url, variable
 from app.settings.limits import LimitSettings
 from app.settings.models import ModelSettings
 from app.settings.workers import WorkerSettings
@@ -32,6 +34,7 @@ class Settings(ModelSettings, LimitSettings, WorkerSettings):
     private_key_file: Location | None = None
     webhook_secret: SecretStr | None = None
     github_api_url: Url = "https://api.github.com"
+    dashboard_token: Token | None = None
 
     embeddings: Literal["download", "off"] | Location = Field("download", union_mode="left_to_right")
 
@@ -60,58 +63,85 @@ class Settings(ModelSettings, LimitSettings, WorkerSettings):
     def private_key(self) -> str:
         assert self.private_key_file
         try:
-            return decode(self.private_key_file.read_bytes()).replace("\\n", "\n").strip("\"' \n")
+            text = decode(self.private_key_file.read_bytes())
+            return text.replace("\\r", "").replace("\\n", "\n").strip("\"' \n")
         except OSError as error:
             # The path is left out: a common slip is to give the key itself.
             raise ConfigError(f"{PREFIX}PRIVATE_KEY_FILE names no readable file: {error.strerror}.") from None
 
     def redact(self, text: str) -> str:
-        for secret in (self.anthropic_api_key, self.provider_key, self.webhook_secret, self.database_url):
+        for secret in vars(self).values():
             # Replacing a placeholder such as "x" would only garble the text.
-            if secret and len(secret) >= 8:
-                text = text.replace(secret.get_secret_value(), "[secret]")
+            if isinstance(secret, SecretStr) and len(secret) >= 8:
+                plain = secret.get_secret_value()
+                # As it is, and as a page or a line of JSON spells it.
+                for spelling in {plain, str(markupsafe.escape(plain)), json.dumps(plain)[1:-1]}:
+                    text = text.replace(spelling, "[secret]")
         return text
 
 
 VARIABLES = [variable(field) for field in Settings.model_fields]
+ENV_FILE = Path(".env")
 
 
-def load_settings(environ: Mapping[str, str] = os.environ, file: Path = Path(".env")) -> Settings:
+class Problem(NamedTuple):
+    variable: str
+    """The setting that was meant, as far as can be told."""
+    message: str
+
+
+def load_settings(environ: Mapping[str, str] = os.environ, file: Path = ENV_FILE) -> Settings:
     """The environment wins over the file, and an empty value counts as unset."""
+    settings, problems = read_settings(environ, file)
+    if problems:
+        raise ConfigError(" ".join(problem.message for problem in problems))
+    return settings
+
+
+def read_settings(
+    environ: Mapping[str, str] = os.environ, file: Path = ENV_FILE
+) -> tuple[Settings, list[Problem]]:
+    """Every problem at once, beside settings that hold the default in place of each bad value."""
+    in_file, problems = _read(file)
     given = {
         name: value.strip()
-        for source in (_read(file), environ)
+        for source in (in_file, environ)
         for name, value in source.items()
-        if name in VARIABLES and value and value.strip()
+        if name in VARIABLES and value.strip()
     }
-    try:
-        return Settings.model_validate(given)
-    except ValidationError as error:
-        raise ConfigError(" ".join(map(_explain, error.errors()))) from None
+    while True:
+        try:
+            return Settings.model_validate(given), problems
+        except ValidationError as error:
+            found = [Problem(str(each["loc"][0]), _explain(each)) for each in error.errors() if each["loc"]]
+            if not (bad := given.keys() & {problem.variable for problem in found}):
+                raise ConfigError(" ".join(map(_explain, error.errors()))) from None
+            problems += found
+            given = {name: value for name, value in given.items() if name not in bad}
 
 
-def _read(file: Path) -> Mapping[str, str | None]:
+def _read(file: Path) -> tuple[dict[str, str], list[Problem]]:
     try:
         text = decode(file.read_bytes()) if file.is_file() else ""
     except OSError as error:
         raise ConfigError(f"Cannot read {file}: {error.strerror}.") from None
-    values = {}
+    values, problems = {}, []
     for binding in dotenv.parser.parse_stream(io.StringIO(text)):
         # The file may be shared with other programs, so only lines meant for this one are judged.
         line = binding.original.string.strip().removeprefix("export ").upper()
         if binding.key in VARIABLES and binding.value is not None:
             values[binding.key] = binding.value
         elif line.startswith((PREFIX, *VARIABLES)):
+            name = line.replace(":", " ").replace("=", " ").split()[0]
+            (nearest,) = difflib.get_close_matches(name, VARIABLES, n=1, cutoff=0)
             if not binding.key or binding.value is None:
-                name = line.replace(":", " ").replace("=", " ").split()[0]
-                raise ConfigError(
-                    f"{file}: the line for {name} should read NAME=value, with any quote closed."
-                )
-            (nearest,) = difflib.get_close_matches(binding.key.upper(), VARIABLES, n=1, cutoff=0)
-            raise ConfigError(f"{file}: {binding.key} is not a setting; the nearest is {nearest}.")
-    return values
+                message = f"the line for {name} should read NAME=value, with any quote closed"
+            else:
+                message = f"{binding.key} is not a setting; the nearest is {nearest}"
+            problems.append(Problem(nearest, f"{file}: {message}."))
+    return values, problems
 
 
 def _explain(problem: Mapping[str, Any]) -> str:
     message = problem["msg"].replace("Input", "it", 1).removeprefix("Value error, ")
-    return f"{'.'.join(map(str, problem['loc']))} is not valid: {message}."
+    return f"{'.'.join(map(str, problem['loc'])) or 'A setting'} is not valid: {message}."

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, SecretStr
 
 PREFIX = "AGENT_FIX_"
 
@@ -18,8 +18,15 @@ def _http(url: str) -> str:
     return url.rstrip("/")
 
 
+def _hard_to_guess(token: SecretStr) -> SecretStr:
+    if len(token) < 16:
+        raise ValueError("it should have at least 16 characters. `openssl rand -hex 24` makes a good one")
+    return token
+
+
 Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 Url = Annotated[str, AfterValidator(_http)]
+Token = Annotated[SecretStr, AfterValidator(_hard_to_guess)]
 
 
 class Section(BaseModel):
