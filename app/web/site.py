@@ -5,10 +5,13 @@ from collections.abc import Callable
 import sqlalchemy as sa
 from starlette.applications import Starlette
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 
 from app.settings import Settings
 from app.store.database import Database
+from app.web.access import HOME, Access
+from app.web.dashboard import Dashboard
+from app.web.metrics import metrics_route
 
 
 def add_pages(app: Starlette, settings: Settings, database: Database, wake: Callable[[], None]) -> None:
@@ -18,8 +21,18 @@ def add_pages(app: Starlette, settings: Settings, database: Database, wake: Call
         try:
             with database.reading() as connection:
                 connection.execute(sa.select(1))
-        except sa.exc.DBAPIError:
+        except sa.exc.SQLAlchemyError:
             return PlainTextResponse("The database does not answer.", 503)
         return PlainTextResponse("ready")
 
     app.add_route("/readyz", ready)
+    if settings.dashboard_token is None:
+        off = PlainTextResponse("This page is off until AGENT_FIX_DASHBOARD_TOKEN is set.", 404)
+        for path in (HOME, "/metrics"):
+            app.add_route(path, lambda _: off)
+        return
+    access = Access(settings.dashboard_token.get_secret_value())
+    app.add_route("/", lambda _: RedirectResponse(HOME))
+    app.routes.extend(
+        [metrics_route(database, access), *Dashboard(settings, database, access, wake).routes()]
+    )

@@ -1,0 +1,188 @@
+"""The dashboard's routes: what each page reads, and what its buttons do."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from urllib.parse import parse_qsl
+
+import sqlalchemy as sa
+import structlog
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+
+from app.github.addresses import web_root
+from app.settings import Settings
+from app.store.browsing import Browser, ListedRun
+from app.store.database import Database
+from app.store.runs import Runs
+from app.store.schema import ACTIVE
+from app.store.statistics import ENDINGS, FAILURES, Statistics, today
+from app.web.access import HOME, Access, same
+from app.web.pages import Pages, static_files
+from app.web.timeline import Timeline, whole_text
+from app.web.trends import SPANS, Trends, merge_rate
+
+PAGE, QUEUE_SHOWN = 50, 8
+RETRYABLE = (*FAILURES, "cancelled")
+_MAX_FORM_BYTES = 10_000
+_OUR_PAGE = re.compile(rf"{HOME}(/trends|/runs/\w+)?", re.ASCII)
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Visit:
+    request: Request
+    form: dict[str, str]
+    csrf: str | None
+    """None until the visitor has signed in."""
+
+    def query(self, name: str) -> str:
+        return self.request.query_params.get(name, "").replace("\0", "").strip()[:200]
+
+
+class _Refused(Exception):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Dashboard:
+    def __init__(self, settings: Settings, database: Database, access: Access, wake: Callable[[], None]):
+        self._settings, self._access, self._wake = settings, access, wake
+        self._runs, self._browser, self._statistics = Runs(database), Browser(database), Statistics(database)
+        self._pages = Pages(HOME, settings.redact)
+
+    def routes(self) -> list[BaseRoute]:
+        return [
+            Mount(f"{HOME}/static", static_files()),
+            self._route("GET", "", self._overview),
+            self._route("GET", "/trends", self._trends),
+            self._route("GET", "/runs/{run}", self._run),
+            self._route("GET", "/runs/{run}/steps/{step:int}", self._step),
+            self._route("POST", "/runs/{run}/cancel", self._cancel),
+            self._route("POST", "/runs/{run}/retry", self._retry),
+            self._route("POST", "/sign-in", self._sign_in, guarded=False),
+            self._route("POST", "/sign-out", self._sign_out),
+        ]
+
+    def _route(
+        self, method: str, path: str, answer: Callable[[Visit], Response], guarded: bool = True
+    ) -> Route:
+        async def endpoint(request: Request) -> Response:
+            form = dict(parse_qsl((await request.body()).decode(errors="replace")))
+            visit = Visit(request, form, self._access.session(request))
+            if guarded and not visit.csrf:
+                return self._pages.render("sign_in", 401, next=request.url.path, wrong=False)
+            try:
+                if guarded and method == "POST" and not same(form.get("csrf", ""), visit.csrf or ""):
+                    raise _Refused(403, "That form is not from this session. Reload its page and try again.")
+                return await run_in_threadpool(answer, visit)
+            except _Refused as refusal:
+                return self._page(visit, "problem", refusal.status, message=str(refusal))
+            except sa.exc.SQLAlchemyError:
+                log.exception("The dashboard could not use the database")
+                return self._page(visit, "problem", 503, message="The database does not answer.")
+
+        return Route(HOME + path, endpoint, methods=[method], max_body_size=_MAX_FORM_BYTES)
+
+    def _overview(self, visit: Visit) -> Response:
+        search, state, before = visit.query("q"), visit.query("state"), visit.query("before")
+        if search and (named := self._browser.run(search)):
+            return _to(f"{HOME}/runs/{named.id}")
+        start = int(before) if re.fullmatch(r"[0-9]{1,9}", before) else 0
+        listed = self._browser.newest(PAGE + 1, state=state, search=search, before=start)
+        month = [today() - timedelta(back) for back in reversed(range(30))]
+        return self._page(
+            visit,
+            "overview",
+            filters={name: value for name, value in (("q", search), ("state", state)) if value},
+            is_first=not start,
+            states=(*ACTIVE, *ENDINGS),
+            listed=listed[:PAGE],
+            older=listed[PAGE - 1].number if len(listed) > PAGE else None,
+            active=self._browser.oldest("running", PAGE) + self._browser.oldest("queued", QUEUE_SHOWN),
+            counts=self._statistics.runs(ACTIVE),
+            workers=self._statistics.workers(),
+            ended=self._statistics.runs_ended(month[-1:])[0],
+            spent=self._statistics.spent(month[-1:])[0],
+            cap=self._settings.max_daily_usd,
+            merge_rate=merge_rate(self._statistics.pulls_ended(month)),
+        )
+
+    def _trends(self, visit: Visit) -> Response:
+        span = next((span for span in SPANS if str(span) == visit.query("days")), 30)
+        return self._page(visit, "trends", trends=Trends(self._statistics, span), span=span, spans=SPANS)
+
+    def _run(self, visit: Visit) -> Response:
+        run = self._named(visit)
+        return self._page(
+            visit,
+            "run",
+            run=run,
+            outcome=self._runs.outcome(run.id),
+            timeline=Timeline(self._browser.steps(run.id)),
+            github=web_root(self._settings.github_api_url),
+            may_retry=_may_retry(run),
+        )
+
+    def _step(self, visit: Visit) -> Response:
+        run, number = self._named(visit), visit.request.path_params["step"]
+        if number >= 2**31 or not (step := self._browser.step(run.id, number)):
+            raise _Refused(404, "The run has no such step. Its transcript may have been pruned.")
+        return self._page(visit, "step", run=run, name=step.name, text=whole_text(step))
+
+    def _cancel(self, visit: Visit) -> Response:
+        run = self._named(visit)
+        if not self._runs.cancel(run.id, "An operator cancelled it from the dashboard."):
+            raise _Refused(409, "The run had already ended.")
+        log.info("Cancelled from the dashboard", run=run.id)
+        self._wake()
+        return _to(f"{HOME}/runs/{run.id}")
+
+    def _retry(self, visit: Visit) -> Response:
+        run = self._named(visit)
+        if not _may_retry(run):
+            raise _Refused(
+                409, "Only a run that came from GitHub, and failed or was cancelled, can be retried."
+            )
+        if not (new_id := self._runs.retry(run.id)):
+            raise _Refused(409, "Another run is already queued or running for this issue.")
+        log.info("Retried from the dashboard", run=new_id, earlier_run=run.id)
+        self._wake()
+        return _to(f"{HOME}/runs/{new_id}")
+
+    def _sign_in(self, visit: Visit) -> Response:
+        wanted = visit.form.get("next", "")
+        page = wanted if _OUR_PAGE.fullmatch(wanted) else HOME
+        if not self._access.is_token(visit.form.get("token", "")):
+            log.warning("A wrong token was given to the dashboard")
+            return self._pages.render("sign_in", 401, next=page, wrong=True)
+        response = _to(page)
+        self._access.sign_in(visit.request, response)
+        return response
+
+    def _sign_out(self, _: Visit) -> Response:
+        response = _to(HOME)
+        self._access.sign_out(response)
+        return response
+
+    def _named(self, visit: Visit) -> ListedRun:
+        run_id = visit.request.path_params["run"]
+        if not (run_id.isprintable() and (run := self._browser.run(run_id))):
+            raise _Refused(404, "There is no run with that id.")
+        return run
+
+    def _page(self, visit: Visit, name: str, status: int = 200, /, **values: object) -> Response:
+        return self._pages.render(name, status, csrf=visit.csrf, **values)
+
+
+def _may_retry(run: ListedRun) -> bool:
+    return run.issue is not None and run.state in RETRYABLE
+
+
+def _to(page: str) -> Response:
+    return RedirectResponse(page, 303)

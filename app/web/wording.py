@@ -1,0 +1,73 @@
+"""How the pages write times, sums and diffs."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from markupsafe import Markup
+
+from sandbox.text import clip, count
+
+_UNITS = (("d", 86_400), ("h", 3600), ("min", 60), ("s", 1))
+_MAX_DIFF = 200_000
+
+
+def span(seconds: float, units: int = 2) -> str:
+    """`2 h 5 min`: the largest unit that applies, and the next."""
+    rest, parts = max(round(seconds), 0), list[str]()
+    for name, size in _UNITS:
+        amount, rest = divmod(rest, size)
+        if amount or parts:
+            parts.append(f"{amount} {name}" if amount else "")
+    return " ".join(parts[:units]).strip() or f"{max(seconds, 0):.1f} s"
+
+
+def since(moment: datetime) -> float:
+    return (datetime.now(UTC) - moment).total_seconds()
+
+
+def ago(moment: datetime) -> str:
+    return "just now" if since(moment) < 60 else f"{span(since(moment), 1)} ago"
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:.3f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+
+
+def prose(text: str) -> Markup:
+    """Backticks mark code. Nothing else in the text means anything."""
+    pieces = re.split(r"`([^`\n]+)`", text)
+    return Markup().join(Markup("<code>%s</code>") % p if i % 2 else p for i, p in enumerate(pieces))
+
+
+def diff_lines(diff: str | bytes) -> Iterator[tuple[str, str]]:
+    """Each line worth showing, after its kind: `file`, `hunk`, `added`, `removed` or `same`."""
+    text = diff if isinstance(diff, str) else diff.decode(errors="replace")
+    in_hunk = False
+    for line in clip(text, _MAX_DIFF).removesuffix("\n").split("\n"):
+        if line.startswith("diff --git "):
+            in_hunk = False
+            yield "file", re.sub(r"^a/(.*) b/\1$", r"\1", line.removeprefix("diff --git "))
+        elif line.startswith("@@"):
+            in_hunk = True
+            yield "hunk", line
+        elif in_hunk:
+            yield {"+": "added", "-": "removed"}.get(line[:1], "same"), line
+        elif line.startswith(("new ", "deleted ", "old ", "rename ", "Binary ", "GIT binary")):
+            yield "hunk", line
+
+
+FILTERS: Mapping[str, Callable[..., Any]] = {
+    "ago": ago,
+    "clip": clip,
+    "count": count,
+    "diff_lines": diff_lines,
+    "dollars": dollars,
+    "number": "{:,}".format,
+    "prose": prose,
+    "since": since,
+    "span": span,
+    "utc": "{:%Y-%m-%d %H:%M:%S} UTC".format,
+    "words": lambda name: name.replace("_", " ").capitalize(),
+}
