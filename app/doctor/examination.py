@@ -1,0 +1,38 @@
+"""Every check in turn. One that fails, or cannot be made, never hides the others."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from app.doctor import github, host, isolation, model
+from app.doctor.findings import Finding
+from app.settings import Problem, Settings
+from app.settings.fields import PREFIX
+from sandbox.errors import JobError
+
+Check = Callable[[Settings], Iterator[Finding]]
+
+# With each, how the variables that it depends on begin. Were it to use the default in place of a bad value,
+# it could send a key to the wrong host.
+_CHECKS: list[tuple[str, Check, tuple[str, ...]]] = [
+    ("settings", host.check_secrecy, ()),
+    ("git", host.check_git, ()),
+    ("app", github.check, (f"{PREFIX}APP_ID", f"{PREFIX}PRIVATE_KEY", f"{PREFIX}GITHUB")),
+    ("model", model.check, ("ANTHROPIC", f"{PREFIX}MODEL", f"{PREFIX}PRICES", f"{PREFIX}PROVIDER")),
+    ("disk", host.check_disk, (f"{PREFIX}HOME",)),
+    ("database", host.check_database, (f"{PREFIX}HOME", f"{PREFIX}DATABASE")),
+    ("sandbox", isolation.check, (f"{PREFIX}HOME", f"{PREFIX}SANDBOX")),
+]
+
+
+def examine(settings: Settings, problems: Sequence[Problem]) -> Iterator[Finding]:
+    for problem in problems:
+        yield Finding("settings", "problem", problem.message)
+    if not problems:
+        yield Finding("settings", "ok", "Every value is valid.")
+    for name, check, needs in _CHECKS:
+        if bad := [problem.variable for problem in problems if problem.variable.startswith(needs)]:
+            yield Finding(name, "skipped", f"Mend {bad[0]} first.")
+            continue
+        try:
+            yield from check(settings)
+        except (JobError, OSError) as error:
+            yield Finding(name, "problem", str(error))

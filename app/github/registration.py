@@ -1,0 +1,94 @@
+"""How the App stands on GitHub today: its permissions, its webhook and its installations."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
+from itertools import count
+
+from app.github.api import PAGE
+from app.github.credentials import Credentials
+from app.github.errors import GoneError
+from app.github.manifest import NEEDED_PERMISSIONS
+from app.github.records import Record
+from app.github.transport import send
+
+_LEVELS = {"read": 1, "write": 2, "admin": 3}
+
+
+class AppInfo(Record):
+    slug: str
+    html_url: str
+    permissions: dict[str, str]
+    events: list[str]
+
+
+class HookConfig(Record):
+    url: str | None = None
+    secret: str | None = None
+    """Asterisks, if there is one."""
+    insecure_ssl: str | float = "0"
+
+
+class SentDelivery(Record):
+    delivered_at: datetime
+    status: str
+    status_code: int
+
+
+class _Account(Record):
+    login: str = "an enterprise"
+
+
+class Installation(Record):
+    account: _Account | None
+    html_url: str
+    permissions: dict[str, str]
+    suspended_at: datetime | None = None
+
+    @property
+    def owner(self) -> str:
+        return self.account.login if self.account else "a deleted account"
+
+
+class Registration:
+    """Each method makes one attempt, and only reads."""
+
+    def __init__(self, credentials: Credentials) -> None:
+        self._client = credentials.as_the_app
+
+    def app(self) -> AppInfo:
+        return send(self._client, "GET", "/app", AppInfo)
+
+    def hook(self) -> HookConfig:
+        with suppress(GoneError):
+            return send(self._client, "GET", "/app/hook/config", HookConfig)
+        return HookConfig()
+
+    def last_delivery(self) -> SentDelivery | None:
+        latest = send(self._client, "GET", "/app/hook/deliveries", list[SentDelivery], query={"per_page": 1})
+        return latest[0] if latest else None
+
+    def installations(self) -> list[Installation]:
+        found: list[Installation] = []
+        for number in count(1):
+            query = {"per_page": PAGE, "page": number}
+            found += send(self._client, "GET", "/app/installations", list[Installation], query=query)
+            if len(found) < number * PAGE:
+                break
+        return found
+
+
+def lacking(held: Mapping[str, str]) -> list[str]:
+    return _beyond(NEEDED_PERMISSIONS, held)
+
+
+def spare(held: Mapping[str, str]) -> list[str]:
+    return _beyond(held, NEEDED_PERMISSIONS)
+
+
+def _beyond(these: Mapping[str, str], those: Mapping[str, str]) -> list[str]:
+    return [
+        f"{name}: {level}"
+        for name, level in these.items()
+        if _LEVELS.get(level, 0) > _LEVELS.get(those.get(name, ""), 0)
+    ]
