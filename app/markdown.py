@@ -11,6 +11,7 @@ _KEYWORD = re.compile(
 )
 _SKIP_CI = re.compile(r"(?i)\[(?=(?:skip|no) (?:ci|actions)\]|(?:ci|actions) skip\])")
 _CODE_OR_LINK = re.compile(r"`([^`\n]+)`|((?:[a-zA-Z]{3,6}://|(?i:www)\.)[^\s`]*[^\s`.,;:)])")
+_OUR_MARKER = re.compile("<(?=!-- /?agent-fix)")
 _HIDDEN = re.compile(r"<!--.*?-->", re.DOTALL)
 _FORM_LINE = re.compile(r"#{1,6} +|[-*] \[[ xX]\] +")
 _MARKUP = re.compile(r"[\\`<>\[\]&|~$]|^#|^[-=:](?=[-=: ]*$)")
@@ -41,8 +42,9 @@ def form(text: str) -> str:
 
 
 def diff(text: str) -> str:
-    """A reader must see the characters that would otherwise be dropped, since they can disguise code."""
-    return block(_CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n")), "diff")
+    """A reader must see the characters that show as nothing, since they can disguise code."""
+    shown = (c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text.replace("\r\n", "\n"))
+    return block("".join(shown), "diff")
 
 
 def code(text: str) -> str:
@@ -61,7 +63,7 @@ def block(text: str, language: str = "") -> str:
 
 def _inert(text: str) -> str:
     """Closing keywords are broken even inside code, since a squash merge makes a commit message of it."""
-    return _KEYWORD.sub(rf"\1{_BREAK}\2", _CONTROL.sub("", printable(text)))
+    return _KEYWORD.sub(rf"\1{_BREAK}\2", _OUR_MARKER.sub(f"<{_BREAK}", _CONTROL.sub("", printable(text))))
 
 
 def _prose_line(line: str) -> str:

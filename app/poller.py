@@ -15,6 +15,7 @@ from app.store import repositories
 from app.store.database import Database
 from app.store.intake import has_arrived, namespace_of, take_in
 from app.store.pulls import Pulls
+from app.store.runs import Runs
 from webhooks.events import Event, Installed, Repo, Uninstalled, Withdrawn
 from webhooks.payloads import MalformedError
 from webhooks.shapes import PostedIssue
@@ -61,7 +62,7 @@ class Poller:
         self._withdraw(repo, labelled)
         found: Found = chain(
             *(news.labelling(issue) for issue in labelled if read.get(issue.number) != issue.updated_at),
-            news.comments(since, labelled),
+            news.comments(since, Runs(self._database).questioned(namespace)),
             *(news.branch(name) for name in {None, *(pull.base_branch for pull in pulls)}),
             *(news.pull(pull.number, since) for pull in pulls),
         )

@@ -95,7 +95,7 @@ class _Desk:
             issue=event.subject,
             sender=event.sender,
             at=event.at,
-            needs_label=event.verb == "reply",
+            needs_label=bool(last and event.verb == "reply" and self._runs.request(last.id).needs_label),
             guidance=event.text,
             question=question,
         )
@@ -129,21 +129,24 @@ class _Desk:
         last = self._runs.latest(self._request.namespace, issue, ["revision", "ci", "update"])
         if last and (self._runs.release(last.id) or last.state in _WORTH_REDOING):
             order = self._runs.request(last.id)
-            if order.pull == pull.number:
-                return order.model_copy(
-                    update={"guidance": event.text, "sender": event.sender, "restarts": 0}
-                )
+            if order.pull == pull.number and not (order.kind == "ci" and event.text):
+                anew = {
+                    "guidance": event.text,
+                    "sender": event.sender,
+                    "at": event.at,
+                    "commit": "",
+                    "restarts": 0,
+                }
+                return order.model_copy(update=anew)
         kind: Kind = "revision" if event.text else "check"
         return self._follow_up(pull, kind, comment=event.text, sender=event.sender, at=event.at)
 
     def _stop(self, event: Asked, issue: int) -> None:
         reason = f"{event.sender} asked for it."
         with self._database.writing() as connection:
-            stopped = [
-                call_off(connection, self._request.namespace, issue, reason, on_pull=on_pull)
-                for on_pull in (False, True)
-            ]
-        if not any(stopped):
+            # A `stop` that was delivered late does not touch what was asked for after it.
+            stopped = call_off(connection, self._request.namespace, issue, reason, lambda o: o.at <= event.at)
+        if not stopped:
             self._say(event, "Nothing is running, so there is nothing to stop.")
 
     def _follow_up(self, pull: OwnPull, kind: Kind, **fields: object) -> Order:

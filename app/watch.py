@@ -24,7 +24,9 @@ class Watch:
             if pull.state != "open" and own.state == "open":
                 issue, reason = self._runs.request(own.run_id).issue.number, "The pull request was closed."
                 with self._database.writing() as connection:
-                    call_off(connection, self._namespace, issue, reason, on_pull=True)
+                    call_off(
+                        connection, self._namespace, issue, reason, lambda order: order.pull == pull.number
+                    )
 
     def look_for_conflicts(self, past: Past, repository: Repository) -> None:
         """An update is tried once for each head, so a conflict that resists is not paid for at every push."""

@@ -41,6 +41,7 @@ def _signer(value: Any) -> Any:
     raise ValueError('it should be true, false, or like "Name <name@example.com>"')
 
 
+Publishing = Literal["always", "on-approval", "never"]
 RunnerName = Literal["pytest", "unittest", "django", "jest", "vitest", "node", "go", "cargo", "junit"]
 Strings = Annotated[list[str], BeforeValidator(_listed)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -100,7 +101,7 @@ class RepoConfig(_Table):
     protected_paths: Strings = []
     """Patterns, as in .gitignore, that a patch may not touch. `.github/` is always protected."""
     allow_changed_tests: bool = True
-    publish: Literal["always", "on-approval", "never"] = "always"
+    publish: Publishing = "always"
     sign_off: Annotated[bool | str, BeforeValidator(_signer)] = False
     """Whether commits end in `Signed-off-by`, or the name and address to put there."""
     format: Strings = []

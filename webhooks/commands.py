@@ -26,14 +26,21 @@ def find_command(comment: str) -> Command | None:
     found = (_LINE.fullmatch(line) for line in _own_lines(comment)) if COMMAND in comment.lower() else ()
     if not (match := next(filter(None, found), None)):
         return None
-    words = re.findall(r"[\w`]+", match[1].lower())
+    words = re.findall(r"[\w`]+", re.split(r"[,.;:!](?:\s|$)", match[1].lower())[0])
     if words[:1] == ["retry"]:
-        return Command("retry", re.split(rf"(?im)^ *{COMMAND}\W+retry[:,.]?", comment)[-1].strip())
+        return Command("retry", re.sub(rf"(?im)^ *{COMMAND}\W+retry[:,.]? *", "", comment).strip())
     # "stop using a regular expression" is feedback.
-    word = " ".join(word for word in words if word not in ("please", "now", "thanks"))
-    if word in _BARE:
+    word = " ".join(word for word in words if word not in ("please", "now", "thanks", "it", "lgtm"))
+    # So is "approve, but rename it first".
+    if word == "stop" or (
+        word in _BARE and re.search(r"[,.;:!]\s+(?!please|thanks)\w", match[1], re.I) is None
+    ):
         return Command(cast(Verb, word))
-    mistyped = word.isalpha() and difflib.get_close_matches(word, [*_BARE, "retry"], cutoff=0.7)
+    mistyped = (
+        word.isalpha()
+        and word not in _BARE
+        and difflib.get_close_matches(word, [*_BARE, "retry"], cutoff=0.7)
+    )
     return Command("help") if mistyped or comment.strip().lower() == COMMAND else Command("revise", comment)
 
 

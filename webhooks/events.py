@@ -72,7 +72,7 @@ class Withdrawn(_Record):
 
 
 class Asked(_Record):
-    """A person gave a command, requested changes, or replied on a labelled issue. Anyone can."""
+    """A person gave a command, requested changes, or commented on an issue. Anyone can."""
 
     installation_id: Id
     repo: Repo

@@ -73,7 +73,7 @@ def comment(fields: dict[str, Any]) -> Asked | None:
     payload = _CommentPayload.model_validate(fields)
     issue, posted, on_pull = payload.issue, payload.comment, payload.issue.pull_request is not None
     command = find_command(posted.body)
-    if not command and issue.labelled and not on_pull:
+    if not command and not on_pull:
         command = Command("reply")
     if not command or issue.state != "open":
         return None

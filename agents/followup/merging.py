@@ -46,10 +46,20 @@ class BringIn:
             raise Stop(
                 "ignored", f"The issue looks fixed: the new tests already pass on {project.base[:10]}."
             )
+        check_in_bounds(team, self.merge.tree)
+        if binary := [
+            path
+            for path in self.merge.conflicts
+            if b"\0" in (project.repository.read(self.merge.tree, path) or b"")
+        ]:
+            raise Stop("not_fixed", f"A person must resolve the conflict in the binary file `{binary[0]}`.")
         draft = _draft(self.earlier, project.repository.diff(project.base, self.merge.tree))
 
         def see_resolved(change: Change, authority: Authority, workspace: Workspace) -> str:
-            authority.check(workspace, [*change.files, *self.merge.conflicts])
+            authority.check(workspace, change.files)
+            # Where one side deleted a file that the other changed, there is no marker to show a decision.
+            if unnamed := [path for path in self.merge.conflicts if path not in change.files]:
+                raise ToolError(f"Decide on each conflict, and list it in `files`: {', '.join(unnamed)}.")
             if left := self._unresolved(project, workspace.tree):
                 raise ToolError(f"Conflict markers are left in {', '.join(left)}.")
             return "Accepted."
@@ -83,6 +93,12 @@ class BringIn:
             for path in self.merge.conflicts
             if markers(tree, path) > max(markers(self.merge.ours, path), markers(project.base, path))
         ]
+
+
+def check_in_bounds(team: Team, tree: str) -> None:
+    """Otherwise the only way past the gate would be to undo a person's commit."""
+    if problem := team.project.gate.out_of_bounds(tree):
+        raise Stop("not_fixed", f"With what people have added, the gate cannot prove this branch. {problem}")
 
 
 def _draft(earlier: Fix, patch: bytes) -> Draft:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from agents.authority import Authority
 from agents.context.markup import visible
 from agents.context.tokens import fit
+from agents.followup.merging import check_in_bounds
 from agents.followup.roles import CAST, RECODER, RESPONDER, RETESTER, REVISER, Responses, Triage
 from agents.handoffs import Explanation, Tests
 from agents.outcome import Fix, Outcome, Record, Stop
@@ -58,6 +59,7 @@ class Revision:
         proving = [failure.test for failure in self.earlier.proof.fail_to_pass]
         team.must_stay_red = [test for test in proving if test not in triage.retired_tests]
         try:
+            check_in_bounds(team, team.tree(self.patch))
             draft, proof = repair(team, self._change(team, triage))
             reservation = team.review(draft, proof).reservation
         except Stop as stop:

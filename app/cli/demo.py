@@ -90,7 +90,7 @@ def _narrate(entry: Json, ticker: Ticker) -> None:
 
 
 def _seen(body: str) -> str:
-    return re.sub(r"<!-- agent-fix .*? -->", "", body).strip()
+    return re.sub(r"<!-- /?agent-fix .*? -->", "", body).strip()
 
 
 def _show(repo: HostedRepo, pull: HostedPull) -> None:

@@ -5,12 +5,13 @@ from app.flows.following import Following
 from app.flows.opening import Opening
 from app.flows.steps import Ended
 from app.orders import Proposal
+from app.store.chores import Chore, ask
 
 
 class Approval(Opening, Following):
     def run(self) -> Outcome:
         job, steps = self.job, self.steps
-        job.may_comment = steps.do("may write", bool, lambda: not job.github.is_quiet())
+        job.may_comment = self.ask_whether_to_speak()
         if not job.may_comment:
             raise Ended(Outcome(state="ignored", reason='The repository has `publish = "never"`.'))
         proposal = steps.do("find what was shown", Proposal, self._shown)
@@ -18,7 +19,7 @@ class Approval(Opening, Following):
             self.feedback, self.url = proposal.feedback, steps.do("find the page", str, self._page)
         # A failure leaves it held, to be approved again.
         outcome = self.extend(proposal) if proposal.pull else self.open(proposal)
-        steps.tidy("release", lambda: job.runs.release(proposal.run_id))
+        steps.tidy("release", lambda: self._release(proposal))
         return outcome
 
     def last_word(self, outcome: Outcome) -> str:
@@ -34,6 +35,13 @@ class Approval(Opening, Following):
         if not shown_at or order.at < shown_at:
             raise Stop("ignored", "That approval came before the diff was shown. Read it, and approve again.")
         return proposal
+
+    def _release(self, proposal: Proposal) -> None:
+        job = self.job
+        job.runs.release(proposal.run_id)
+        # The base may have moved while it waited.
+        with job.services.database.writing() as connection:
+            ask(connection, Chore("conflicts", job.namespace, job.order.installation_id, job.order.repo.id))
 
     def _page(self) -> str:
         return self.job.pulls.find(number=self.job.order.pull)[0].url

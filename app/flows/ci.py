@@ -24,7 +24,7 @@ class _Findings(Record):
 
 class Repair(Revise):
     def run(self) -> Outcome:
-        standing = self.look(speaks=False)
+        standing = self.look(speaks=bool(self.job.order.sender))
         findings = self.steps.do("read the logs", _Findings, lambda: self._investigate(standing))
         self.job.may_comment, self.feedback = True, findings.own
         if not findings.own:
@@ -35,7 +35,7 @@ class Repair(Revise):
 
     def _investigate(self, standing: Standing) -> _Findings:
         job, checks = self.job, Checks(self.job.github.api)
-        if standing.head != job.order.commit:
+        if job.order.commit not in ("", standing.head):
             raise Stop("ignored", "The check failed on a commit that is no longer the head.")
         if not (red := checks.red(standing.head)):
             raise Stop("ignored", "No check is red any more.")
@@ -68,4 +68,4 @@ def same_failure(log: str, base_log: str) -> bool:
     def trouble(text: str) -> set[str]:
         return {_VARYING.sub("", line) for line in _TROUBLE.findall(text) or text.splitlines()}
 
-    return trouble(log) <= trouble(base_log)
+    return bool(log.strip()) and trouble(log) <= trouble(base_log)

@@ -16,7 +16,7 @@ class FixIssue(Opening):
     def run(self) -> Outcome:
         job, steps = self.job, self.steps
         steps.act("authorise", self._authorise)
-        job.may_comment = True
+        job.may_comment = self.ask_whether_to_speak()
         start = steps.do("prepare", Start, job.latest)
         job.may_comment = start.config.publish != "never"
         steps.act("check first", lambda: self._check_first(start))
@@ -27,8 +27,7 @@ class FixIssue(Opening):
         if start.config.publish == "never":
             steps.tidy("remember", lambda: self.remember(proposal, None))
             return outcome
-        current = self._on_the_latest_base(proposal)
-        return self.hold(current) if start.config.publish == "on-approval" else self.open(current)
+        return self.deliver(self._on_the_latest_base(proposal), self.open)
 
     def _authorise(self) -> None:
         sender = self.job.order.sender

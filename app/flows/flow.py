@@ -1,6 +1,7 @@
 """What all kinds of run share."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 from agents.outcome import Outcome
 from app import messages
@@ -32,12 +33,31 @@ class Flow(ABC):
     def last_word(self, outcome: Outcome) -> str: ...
 
     def conclude(self, outcome: Outcome) -> None:
-        if self.job.may_comment:
-            self.steps.tidy("report", lambda: self.job.report(self._held() or self.last_word(outcome)))
+        job = self.job
+        if not (
+            job.may_comment
+            and self.steps.tidy("report", lambda: job.report(self._held() or self.last_word(outcome)))
+        ):
+            self.held = None  # What was never shown cannot be approved.
 
-    def hold(self, proposal: Proposal) -> Outcome:
-        self.held = proposal
-        return proposal.outcome.model_copy(update={"reason": AWAITS_APPROVAL + proposal.outcome.reason})
+    def ask_whether_to_speak(self) -> bool:
+        return not self.steps.do("may it write", bool, self.job.github.is_quiet)
+
+    def deliver(
+        self, proposal: Proposal, push: Callable[[Proposal], Outcome], *, unseen: bool = True
+    ) -> Outcome:
+        """By the stricter of `publish` at the start of the run and now. `unseen`: it holds a model's work."""
+        settings = {
+            proposal.start.config.publish,
+            self.steps.do("may it push", str, self.job.github.publishing),
+        }
+        if "never" in settings:
+            self.job.may_comment = False
+            return proposal.outcome
+        if unseen and "on-approval" in settings:
+            self.held = proposal
+            return proposal.outcome.model_copy(update={"reason": AWAITS_APPROVAL + proposal.outcome.reason})
+        return push(proposal)
 
     def vouch(self, commit: str, proof: Proof) -> None:
         """`commit` has the proof's tree."""

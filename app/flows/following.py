@@ -64,16 +64,14 @@ class Following(Flow):
 
     def look(self, *, speaks: bool) -> Standing:
         """`speaks` says whether this run comments from the start. It then also tells of a failure here."""
-        job = self.job
+        if not self.ask_whether_to_speak():
+            raise Ended(Outcome(state="ignored", reason='The repository has `publish = "never"`.'))
         try:
             standing = self.steps.do("prepare", Standing, self._prepare)
         except Ended as ended:
-            job.may_comment = speaks and ended.outcome.state == "error"
+            self.job.may_comment = speaks and ended.outcome.state == "error"
             raise
-        self.url = standing.url
-        if standing.latest.config.publish == "never":
-            raise Ended(Outcome(state="ignored", reason='The repository has `publish = "never"`.'))
-        job.may_comment = speaks
+        self.url, self.job.may_comment = standing.url, speaks
         return standing
 
     def take_a_try(self, standing: Standing) -> None:
@@ -82,9 +80,15 @@ class Following(Flow):
         tries = [entry for entry in job.pulls.tries(standing.number) if entry.run_id != job.id]
         allowed = job.services.settings.max_revisions
         cap = allowed if config.max_revisions is None else min(allowed, config.max_revisions)
+        if daily := job.ledger(config).shared_cap():
+            raise Stop("over_budget", daily)
         if len(tries) >= cap:
             raise Stop("over_budget", f"This pull request has reached its cap of {count(cap, 'revision')}.")
-        if job.order.kind == "ci" and sum(entry.kind == "ci" for entry in tries) >= MOST_REPAIRS:
+        if (
+            job.order.kind == "ci"
+            and not job.order.sender
+            and sum(entry.kind == "ci" for entry in tries) >= MOST_REPAIRS
+        ):
             raise Stop(
                 "over_budget", f"CI is still red, and {MOST_REPAIRS} repairs are all that the bot tries."
             )
@@ -169,7 +173,7 @@ class Following(Flow):
         if order.restarts >= MOST_RESTARTS:
             return Outcome(state="not_fixed", reason="The branch kept moving while the bot worked on it.")
         again = order.model_copy(update={"restarts": order.restarts + 1})
-        Requests(job.services.database).queue(job.namespace, f"again-{proposal.run_id}", again)
+        Requests(job.services.database).queue(job.namespace, f"again-{proposal.run_id}", again, first=True)
         return Outcome(
             state="cancelled", reason="Someone pushed meanwhile, so the bot starts again from there."
         )

@@ -109,8 +109,8 @@ class Opening(Flow):
             branch=proposal.branch,
             base_branch=proposal.start.base_branch,
             title=messages.title(fix),
-            body=publisher.marked(body),
+            body=body,
             draft=bool(fix.proof.changed_tests),
         )
-        job.pulls.opened(proposal.branch, pull.number, pull.url, fix)
+        job.pulls.opened(proposal.branch, proposal.run_id, pull.number, pull.url, fix)
         return pull

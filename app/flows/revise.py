@@ -19,10 +19,7 @@ class Revise(Following):
         outcome = self.steps.do("solve", Outcome, lambda: self._solve(standing))
         if not outcome.fix:
             return outcome
-        proposal = self.propose(standing, outcome, standing.start, [standing.head])
-        return (
-            self.hold(proposal) if standing.latest.config.publish == "on-approval" else self.extend(proposal)
-        )
+        return self.deliver(self.propose(standing, outcome, standing.start, [standing.head]), self.extend)
 
     def _read(self, standing: Standing) -> list[Feedback]:
         job, order = self.job, self.job.order

@@ -39,10 +39,12 @@ class Steps:
     def act(self, name: str, work: Callable[[], None]) -> None:
         self.do(name, _NOTHING, work)
 
-    def tidy(self, name: str, work: Callable[[], object]) -> None:
-        """A step that runs even after a cancellation, and whose failure does not change the outcome."""
+    def tidy(self, name: str, work: Callable[[], object]) -> bool:
+        """A step that runs even after a cancellation, and cannot change the outcome. False if it failed."""
         with suppress(Ended):
             self.do(name, bool, lambda: bool(work()), cancellable=False)
+            return True
+        return False
 
     def do(self, name: str, kind: type[T], work: Callable[[], T], *, cancellable: bool = True) -> T:
         """The step's result; raises `Ended` if the step ended the run. Both are recorded as plain JSON."""

@@ -26,9 +26,7 @@ class Update(Following):
         proposal = self.propose(standing, outcome, standing.latest, [standing.head, standing.latest.base])
         # A merge that git made alone holds nothing that people have not seen.
         unseen = preview.conflicts or proposal.fix.proof.tree != preview.tree
-        if unseen and standing.latest.config.publish == "on-approval":
-            return self.hold(proposal)
-        return self.extend(proposal)
+        return self.deliver(proposal, self.extend, unseen=unseen)
 
     def _preview(self, standing: Standing) -> _Preview:
         if standing.fork_point == standing.latest.base:

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from app.fence import Fence, unfenced
 from app.github.credentials import Credentials, Purpose, Scope
-from app.github.errors import GitHubError, GoneError
+from app.github.errors import GitHubError, GoneError, UnavailableError
 from app.github.transport import Pause, retry, send
 
 T = TypeVar("T")
@@ -70,14 +70,14 @@ class Api:
         return dict(answer["data"])
 
     def redirect(self, path: str) -> str:
-        """The address that a path leads to. There is one attempt."""
+        """The address that a path leads to. A log can take a moment to appear, so the caller retries."""
 
         def use(token: str) -> str:
             client = self._credentials.client(token)
             try:
                 return client.request("GET", f"/repositories/{self.repo_id}{path}").headers["location"]
             except (RequestError, KeyError):
-                raise GitHubError(f"GitHub gave no address for {path}.") from None
+                raise UnavailableError(f"GitHub gave no address for {path}.") from None
 
         return self.with_token(self._purpose, use)
 

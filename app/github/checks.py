@@ -12,8 +12,9 @@ import httpx2
 from app.github.api import PAGE, Api
 from app.github.client import fit_body
 from app.github.credentials import TIMEOUT, is_loopback
-from app.github.errors import GitHubError
+from app.github.errors import GitHubError, UnavailableError
 from app.github.records import Record
+from app.github.transport import retry
 from webhooks.events import LABEL, Text
 from webhooks.feedback import RED
 
@@ -95,8 +96,10 @@ class Checks:
     def log(self, check: Check) -> str:
         """The end of an Actions job's log; or else what the check says of itself."""
         if check.app and check.app.slug == "github-actions":
-            with suppress(GitHubError, httpx2.HTTPError, httpx2.InvalidURL):
-                text = _download(self._api.redirect(f"/actions/jobs/{check.id}/logs"))
+            with suppress(GitHubError):
+                text = retry(
+                    self._api.pause, lambda: _download(self._api.redirect(f"/actions/jobs/{check.id}/logs"))
+                )
                 # What follows the last error is the job tidying up.
                 before, error, after = _NOISE.sub("", text).rpartition("##[error]")
                 return f"{before}{error}{after.partition(chr(10))[0]}" if error else after
@@ -117,15 +120,16 @@ class Checks:
 
 def _download(url: str) -> str:
     """The address is signed, so no credentials are sent."""
-    tail = b""
-    with (
-        httpx2.Client(
-            timeout=TIMEOUT, verify=ssl.create_default_context(), trust_env=not is_loopback(url)
-        ) as client,
-        client.stream("GET", url) as response,
-    ):
-        for chunk in response.raise_for_status().iter_bytes():
-            tail = (tail + chunk)[-_LOG_TAIL:]
-            if response.num_bytes_downloaded > _LONGEST_LOG:
-                break
+    tail, trust = b"", ssl.create_default_context()
+    try:
+        with (
+            httpx2.Client(timeout=TIMEOUT, verify=trust, trust_env=not is_loopback(url)) as client,
+            client.stream("GET", url) as response,
+        ):
+            for chunk in response.raise_for_status().iter_bytes():
+                tail = (tail + chunk)[-_LOG_TAIL:]
+                if response.num_bytes_downloaded > _LONGEST_LOG:
+                    break
+    except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+        raise UnavailableError(f"A job's log could not be downloaded ({type(error).__name__}).") from None
     return tail.decode(errors="replace")

@@ -11,10 +11,10 @@ from pydantic import AwareDatetime
 from app.fence import Fence, unfenced
 from app.github.api import Api
 from app.github.credentials import Credentials
-from app.github.errors import GoneError
+from app.github.errors import GitHubError, GoneError
 from app.github.records import IssueState, Pull, Record, RepoInfo
 from app.github.transport import Pause
-from sandbox.config import CONFIG_PATH, parse_config
+from sandbox.config import CONFIG_PATH, Publishing, parse_config
 from sandbox.errors import ConfigError
 from sandbox.text import clip, printable
 from webhooks.events import LABEL, Text, is_our_label
@@ -95,13 +95,16 @@ class GitHubRepository:
     def open_pulls(self) -> list[Pull]:
         return list(self.api.each("/pulls", Pull, state="open"))
 
-    def is_quiet(self) -> bool:
-        """Whether the repository's settings can be read, and ask that nothing be written."""
+    def publishing(self) -> Publishing:
+        """The repository's `publish` as it is now. Unreadable settings allow comments, and no push."""
         file = self.api.find(f"/contents/{CONFIG_PATH}", _File)
         try:
-            return file is not None and parse_config(base64.b64decode(file.content)).publish == "never"
+            return parse_config(base64.b64decode(file.content if file else "")).publish
         except ConfigError:
-            return False
+            return "on-approval"
+
+    def is_quiet(self) -> bool:
+        return self.publishing() == "never"
 
     def identity(self) -> str:
         """The name and address with which GitHub writes the App's commits."""
@@ -121,8 +124,11 @@ class GitHubRepository:
 
     def react(self, comment_id: int, *, inline: bool) -> None:
         path = f"/{'pulls' if inline else 'issues'}/comments/{comment_id}/reactions"
-        with suppress(GoneError):
+        try:
             self.api.write("POST", path, _Numbered, {"content": "eyes"})
+        except GitHubError as error:  # A locked conversation takes none, and the command still counts.
+            if error.transient:
+                raise
 
     def last_edited(self, comment_id: int) -> datetime | None:
         comment = self.api.find(f"/issues/comments/{comment_id}", Posted)

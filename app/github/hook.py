@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from urllib.parse import parse_qs, urlsplit
 
+import structlog
 from githubkit.exception import RequestError
 from pydantic import AwareDatetime, TypeAdapter, ValidationError
 
@@ -13,6 +14,8 @@ from app.github.records import Record
 from app.github.transport import send
 
 _MOST_PAGES = 100
+
+log = structlog.get_logger()
 
 
 class Attempt(Record):
@@ -46,4 +49,10 @@ class Hook:
             query["cursor"] = parse_qs(urlsplit(following).query)["cursor"][0]
 
     def redeliver(self, attempt: Attempt) -> None:
-        send(self._client, "POST", f"/app/hook/deliveries/{attempt.id}/attempts", object)
+        """Raises only if another try might work."""
+        try:
+            send(self._client, "POST", f"/app/hook/deliveries/{attempt.id}/attempts", object)
+        except GitHubError as error:
+            if error.transient:
+                raise
+            log.warning("GitHub will not deliver again", delivery=attempt.guid, error=str(error))

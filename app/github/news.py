@@ -9,6 +9,7 @@ from pydantic import AwareDatetime, ConfigDict
 
 from app.github.checks import Checks
 from app.github.client import GitHubRepository
+from app.github.errors import GitHubError
 from app.github.records import Record
 from webhooks import payloads
 from webhooks.commands import find_command
@@ -33,6 +34,7 @@ class _Said(_Whole):
     user: User | None
     body: Text = ""
     issue_url: str = ""
+    pull_request_review_id: int | None = None
     created_at: AwareDatetime | None = None
     submitted_at: AwareDatetime | None = None
 
@@ -71,13 +73,12 @@ class News:
             fields = {"action": "found", "issue": words, "sender": last.actor.login, "at": last.created_at}
             yield f"event-{last.id}", Labelled.model_validate(self._origin | fields)
 
-    def comments(self, since: datetime, labelled: list[PostedIssue]) -> Found:
-        numbers = {issue.number for issue in labelled}
+    def comments(self, since: datetime, questioned: set[int]) -> Found:
         query = {"since": since.strftime("%Y-%m-%dT%H:%M:%SZ"), "sort": "created", "direction": "asc"}
         for comment in self._api.each("/issues/comments", _Said, html=False, **query):
             number = int(comment.issue_url.rpartition("/")[2])
             person = comment.user and comment.user.type != "Bot"
-            if not (person and comment.since(since) and (number in numbers or find_command(comment.body))):
+            if not (person and comment.since(since) and (number in questioned or find_command(comment.body))):
                 continue
             issue = self._api.find(f"/issues/{number}", dict[str, Any])
             event = issue and self._read("issue_comment", "created", comment, "comment", issue=issue)
@@ -97,13 +98,24 @@ class News:
         if pull["state"] != "open":
             yield f"closed-{number}-{pull['closed_at']}", Changed(**self._origin, pull_request=number)
             return
-        for kind, action, name, path in (
-            ("pull_request_review", "submitted", "review", "reviews"),
-            ("pull_request_review_comment", "created", "comment", "comments"),
-        ):
-            for said in self._api.each(f"/pulls/{number}/{path}", _Said):
-                if said.since(since) and (event := self._read(kind, action, said, name, pull_request=pull)):
-                    yield f"pull-{name}-{said.id}", event
+        reviews = [each for each in self._api.each(f"/pulls/{number}/reviews", _Said) if each.since(since)]
+        for review in reviews:
+            if event := self._read("pull_request_review", "submitted", review, "review", pull_request=pull):
+                yield f"review-{review.id}", event
+        # An inline comment is dated when it was drafted, which may be long before anyone could see it.
+        for comment in self._api.each(f"/pulls/{number}/comments", _Said) if reviews else ():
+            event = self._read(
+                "pull_request_review_comment", "created", comment, "comment", pull_request=pull
+            )
+            if event and any(review.id == comment.pull_request_review_id for review in reviews):
+                yield f"inline-{comment.id}", event
+        try:
+            yield from self._checks(pull)
+        except GitHubError as error:
+            if error.status != 422:  # The installation has not approved the permissions.
+                raise
+
+    def _checks(self, pull: dict[str, Any]) -> Found:
         head, checks = pull["head"]["sha"], Checks(self._api)
         where = {**self._origin, "branch": pull["head"]["ref"], "commit": head, "sender": ""}
         if not checks.has_ours(head):

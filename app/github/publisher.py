@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 import structlog
 
-from app.github.client import MAX_BODY, GitHubRepository, fit_body, hide
+from app.github.client import MAX_BODY, GitHubRepository, fit_body
 from app.github.errors import GitHubError
 from app.github.records import Pull, PullRequest, Record
 from app.github.trees import GitObject, upload_tree
@@ -21,7 +21,9 @@ from webhooks.events import BRANCH_PREFIX
 
 _BRANCH = re.compile(rf"{BRANCH_PREFIX}[\w-]+([./][\w-]+)*")
 _MAX_TITLE = 256
-_BEGIN, _END = hide("agent-fix rewrites what follows"), hide("agent-fix leaves the rest alone")
+_PART = re.compile(
+    r"<!-- agent-fix (?P<name>\w+) -->(?:(?!<!-- agent-fix ).)*?<!-- /agent-fix (?P=name) -->", re.DOTALL
+)
 
 log = structlog.get_logger()
 
@@ -140,16 +142,16 @@ def already_added(
     return next((sha for sha in latest if _is_proven(github, proof, sha, parents)), None)
 
 
-def marked(description: str) -> str:
-    return f"{_BEGIN}\n\n{description}\n\n{_END}"
-
-
 def describe(github: GitHubRepository, pull: int, write: Callable[[int], str]) -> None:
-    """Replace the bot's part of the description. `write` is told how many characters there is room for."""
-    before, _, rest = github.api.get(f"/pulls/{pull}", Pull).body.partition(_BEGIN)
-    _, ended, after = rest.rpartition(_END)
-    before, after = f"{before.rstrip()}\n\n".lstrip(), after if ended else ""
-    body = before + marked(write(MAX_BODY - len(before + marked("") + after))) + after
+    """Renew the marked parts of the description. `write` makes a new one, in at most that many characters.
+
+    What lies outside them is people's. If the proof's marks are gone, it is added at the end.
+    """
+    old = github.api.get(f"/pulls/{pull}", Pull).body
+    parts = {part["name"]: part[0] for part in _PART.finditer(write(MAX_BODY - len(_PART.sub("", old)) - 2))}
+    body = _PART.sub(lambda part: parts.get(part["name"], part[0]), old)
+    if parts["proof"] not in body:
+        body = f"{body}\n\n{parts['proof']}"
     if len(body) > MAX_BODY:
         raise GitHubError("What others have written leaves no room in the description.")
     github.api.write("PATCH", f"/pulls/{pull}", Pull, {"body": printable(body)})

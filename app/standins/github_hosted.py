@@ -87,7 +87,7 @@ class Review:
     created: float = field(default_factory=time.time)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Inline:
     id: int
     author: str

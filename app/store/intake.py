@@ -88,7 +88,13 @@ def _withdrawn(connection: sa.Connection, event: Withdrawn) -> None:
     if not last or event.at.timestamp() < last.labelled_at:
         return
     _update(connection, last, awaits_twin=False)
-    call_off(connection, namespace_of(event.repo.id), event.number, _WITHDRAWALS[event.reason], on_pull=False)
+    call_off(
+        connection,
+        namespace_of(event.repo.id),
+        event.number,
+        _WITHDRAWALS[event.reason],
+        lambda order: not order.pull,
+    )
 
 
 def _asked(connection: sa.Connection, event: Asked) -> None:
@@ -100,7 +106,7 @@ def _asked(connection: sa.Connection, event: Asked) -> None:
     # A review asks for one revision, however many of its comments carry the command.
     whole_review = event.review and (event.verb == "revise" or not event.comment)
     key = (
-        f"review-{event.review}"
+        f"review-{event.review}-{event.verb}"
         if whole_review
         else f"{'inline' if event.inline else 'comment'}-{event.comment}"
     )

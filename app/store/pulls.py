@@ -19,7 +19,7 @@ class OwnPull:
     branch: str
     base_branch: str
     run_id: str
-    """Of the run that opened it."""
+    """Of the run that made its first fix."""
     state: str
 
 
@@ -71,9 +71,11 @@ class Pulls:
             connection.execute(pulls.update().filter_by(**key, state="reserved").values(run_id=run_id))
         return True
 
-    def opened(self, branch: str, number: int, url: str, fix: Fix) -> None:
+    def opened(self, branch: str, run_id: str, number: int, url: str, fix: Fix) -> None:
         values = {"number": number, "url": url, "fix": fix.model_dump_json(), "opened_at": time.time()}
-        self._update((pulls.c.branch == branch) & (pulls.c.state == "reserved"), state="open", **values)
+        self._update(
+            (pulls.c.branch == branch) & (pulls.c.state == "reserved"), state="open", run_id=run_id, **values
+        )
 
     def settle(self, number: int, state: str, base_branch: str) -> None:
         closed = None if state == "open" else sa.func.coalesce(pulls.c.closed_at, time.time())

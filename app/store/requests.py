@@ -1,6 +1,7 @@
 """What is asked of the bot besides a label. A request is vetted, waits its turn, and becomes a run."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -31,17 +32,25 @@ def file_request(connection: sa.Connection, namespace: str, key: str, event: Ask
     insert_missing(connection, requests, [_row(namespace, key, 0, "new", event.model_dump_json())])
 
 
-def call_off(connection: sa.Connection, namespace: str, issue: int, reason: str, *, on_pull: bool) -> bool:
-    """Cancel the work towards an issue's pull request, or on it. False if there was none."""
-    ours = (runs.c.namespace == namespace) & (runs.c.issue == issue)
-    kinds = runs.c.kind.in_([*_BUILD_ON_THE_HEAD, "check"] if on_pull else ["fix"])
-    ended = {"state": "cancelled", "reason": reason, "finished_at": time.time(), "held": None}
-    unfinished = runs.c.state.in_(ACTIVE) | runs.c.held.is_not(None)
-    cancelled = connection.execute(runs.update().where(ours, kinds, unfinished).values(ended)).rowcount
-    waiting = connection.execute(
-        sa.select(requests).filter_by(namespace=namespace, issue=issue, state="waiting")
+def call_off(
+    connection: sa.Connection, namespace: str, issue: int, reason: str, which: Callable[[Order], bool]
+) -> bool:
+    """Cancel those of an issue's orders that run, wait or await approval. False if there was none."""
+    ours = {"namespace": namespace, "issue": issue}
+    unfinished = sa.select(runs.c.id, runs.c.request).where(
+        runs.c.state.in_(ACTIVE) | runs.c.held.is_not(None)
     )
-    dropped = [row.number for row in waiting if bool(Order.model_validate_json(row.event).pull) == on_pull]
+    waiting = sa.select(requests.c.number, requests.c.event).filter_by(state="waiting")
+    cancelled, dropped = (
+        [
+            key
+            for key, order in connection.execute(query.filter_by(**ours))
+            if which(Order.model_validate_json(order))
+        ]
+        for query in (unfinished, waiting)
+    )
+    ended = {"state": "cancelled", "reason": reason, "finished_at": time.time(), "held": None}
+    connection.execute(runs.update().where(runs.c.id.in_(cancelled)).values(ended))
     connection.execute(
         requests.update().where(requests.c.number.in_(dropped)).values(state="done", event=None)
     )
@@ -77,11 +86,11 @@ class Requests:
         else:
             self._update(request.number, state="done", event=None)
 
-    def queue(self, namespace: str, key: str, order: Order) -> None:
+    def queue(self, namespace: str, key: str, order: Order, *, first: bool = False) -> None:
         """An order that needs no vetting. A key that has been seen is ignored."""
         row = _row(namespace, key, order.issue.number, "waiting", order.model_dump_json())
         with self._database.writing() as connection:
-            insert_missing(connection, requests, [row])
+            insert_missing(connection, requests, [row | ({"due_at": 0} if first else {})])
 
     def seen(self, namespace: str, key: str) -> bool:
         with self._database.reading() as connection:
@@ -98,7 +107,11 @@ class Requests:
         """Make a run of the next order for each issue that has none. False if there was nothing to do."""
         same = (runs.c.namespace == requests.c.namespace) & (runs.c.issue == requests.c.issue)
         held = sa.exists().where(same, runs.c.held.is_not(None)).label("held")
-        query = sa.select(requests, held).filter_by(state="waiting").order_by(requests.c.number)
+        query = (
+            sa.select(requests, held)
+            .filter_by(state="waiting")
+            .order_by(requests.c.due_at > 0, requests.c.number)
+        )
         with self._database.reading() as connection:
             rows = connection.execute(query.where(~sa.exists().where(same, runs.c.state.in_(ACTIVE)))).all()
         orders = [(row, Order.model_validate_json(row.event)) for row in rows]

@@ -74,6 +74,13 @@ class Runs:
             iter(self._summaries(query.where(runs.c.kind.in_(kinds), runs.c.state != "ignored"))), None
         )
 
+    def questioned(self, namespace: str) -> set[int]:
+        """The issues on which a question has ever been asked."""
+        with self._database.reading() as connection:
+            return set(
+                connection.scalars(sa.select(runs.c.issue).filter_by(namespace=namespace, state="needs_info"))
+            )
+
     def held(self, namespace: str, issue: int) -> Proposal | None:
         query = sa.select(runs.c.held).filter_by(namespace=namespace, issue=issue)
         with self._database.reading() as connection:

@@ -88,6 +88,7 @@ def test_what_happens_to_a_pull_request_is_found_once(site):
     proof = Proof(base="", tree="", still_passing=0, command="", **lists)
     pulls.opened(
         pull.head,
+        site.runs.all()[0].id,
         pull.number,
         "",
         Fix(patch=b"", proof=proof, explanation=Explanation(title="t", cause="c", fix="f")),

@@ -55,7 +55,7 @@ def expected(kind, payload, ours):
         "Withdrawn": kind == "issues"
         and plain
         and (action in ("closed", "deleted", "transferred") or (ours and action == "unlabeled")),
-        "Asked": person
+        "Asked": (person or (kind == "issue_comment" and plain and payload["sender"]["type"] != "Bot"))
         and is_open
         and f"{kind} {action}"
         in ("issue_comment created", "pull_request_review submitted", "pull_request_review_comment created"),

@@ -4,7 +4,7 @@ import pytest
 
 from app.flows.ci import same_failure
 from tests.app.reviews.project import BUG, CODE, FIX, SOURCE, note, respond, triage
-from tests.scripts import said_to
+from tests.scripts import said_to, speakers
 
 pytestmark = pytest.mark.xdist_group("reviews")
 LOG = "".join(f"2026-01-02T03:04:05.6Z {line}\n" for line in ("Run lint", "##[error]{}", "Cleaning up"))
@@ -32,6 +32,14 @@ def test_each_commit_that_a_person_pushes_is_verified(office):
     # Its own red check is no reason for a repair.
     assert office.vet(office.ann.about_check("completed", pull.head, check)) is None
     assert (office.model.exchanges, pull.commits, pull.comments) == ([], 3, [])
+
+    # The bot does not undo what it cannot prove.
+    office.ann.push(pull.head, {".github/CODEOWNERS": "* @ann\n"})
+    office.lines(Reviser=triage("code"))
+    assert (
+        "what people have added" in office.after(office.ann.comment(pull.number, "/agent-fix tidy"))["reason"]
+    )
+    assert speakers(office.model) == ["Reviser"]
 
 
 def test_red_ci_is_repaired_twice_at_most_unless_the_base_fails_alike(office):
@@ -70,6 +78,7 @@ def test_red_ci_is_repaired_twice_at_most_unless_the_base_fails_alike(office):
         ("FAILED a\nFAILED b", "FAILED a", False),
         ("FAILED test_1", "FAILED test_2", False),
         ("exit 1 at deadbeef1", "exit 1 at 0123abcd", True),
+        ("", "FAILED a", False),
         ("one thing", "another", False),
     ],
 )

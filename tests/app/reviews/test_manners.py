@@ -30,10 +30,10 @@ def test_a_question_is_asked_once_and_a_maintainer_resumes_the_work(office):
 
 
 def test_on_approval_nothing_is_pushed_until_the_diff_is_approved(office):
-    office.configure('publish = "on-approval"')
     branches = office.repo.branches().keys()
 
     def approve_unseen():
+        office.configure('publish = "on-approval"')
         delivery = office.ann.comment(office.issue, "/agent-fix approve")
         # The bot shows the diff by editing its comment, which in this test would be within the same second.
         office.repo.comments(office.issue)[0].updated = office.repo.comments(office.issue)[-1].created + 1
@@ -73,6 +73,8 @@ def test_publish_never_does_not_even_react(office):
     number, seen = office.repo.open_issue("Secret", ""), len(office.github.calls)
     office.vet(office.ann.comment(number, "/agent-fix help"))
     assert office.after(office.ann.comment(number, "/agent-fix retry"))["state"] == "needs_info"
+    office.configure('publish = "never"\nbase_branch = "gone"')
+    assert office.after(office.repo.label(number))["state"] == "error"
     writes = [call.path for call in office.github.calls[seen:] if call.method != "GET"]
     assert [path for path in writes if not path.endswith(("access_tokens", "git-upload-pack"))] == []
 

@@ -19,7 +19,7 @@ ABSOLUTE = {
 def test_one_review_makes_one_proven_commit_and_a_reply_in_each_thread(office):
     pull = office.open_pull()
     first = pull.tip
-    pull.body = f"A maintainer's note.\r\n\r\n{pull.body}\r\nAnd another."
+    pull.body = f"A maintainer's note.\r\n\r\n{pull.body}\r\nAnd another.".replace("Fixes #", "Part of #")
     office.lines(
         Reviser=triage("answer", "behaviour", "answer"), Responder=respond("Ta.", "Did.", "No."), **ABSOLUTE
     )
@@ -42,7 +42,7 @@ def test_one_review_makes_one_proven_commit_and_a_reply_in_each_thread(office):
         "test_odd",
         "test_negative",
         f"Proven for commit {pull.tip[:10]}",
-        f"Fixes #{office.issue}",
+        f"Part of #{office.issue}",
     ):
         assert expected in pull.body
     assert (pull.body.startswith("A maintainer's note."), pull.body.endswith("And another.")) == (True, True)
