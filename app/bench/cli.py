@@ -41,6 +41,9 @@ def run(
         typer.Option(metavar="FOLDER", help="Holds a clone of each repository, as OWNER/NAME or NAME."),
     ] = None,
     config: Config = None,
+    official_images: Annotated[
+        bool, typer.Option("--official-images", help="Use SWE-bench's Docker image of each task.")
+    ] = False,
     only: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="A task's id, or a pattern with *. Repeatable.")
     ] = None,
@@ -56,8 +59,43 @@ def run(
     with failing_as(as_json, resolved=0, total=0):
         from app.bench.commands import run
 
-        options = run.Options(dataset, solver, workflow, repos, config, only or [], limit, budget, jobs, out)
+        options = run.Options(
+            dataset, solver, workflow, repos, config, official_images, only or [], limit, budget, jobs, out
+        )
         raise typer.Exit(run.main(options, as_json))
+
+
+@bench.command()
+def mine(
+    repo: Annotated[Path, typer.Option(metavar="PATH", help="A git repository. It is only read.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The data set to write, or to add to.")] = Path(
+        "mined.jsonl"
+    ),
+    limit: Annotated[int, typer.Option(metavar="N", min=1, help="Stop when it holds this many tasks.")] = 20,
+    base: Annotated[str, typer.Option(metavar="REV", help="The newest commit to consider.")] = "HEAD",
+    config: Config = None,
+    as_json: AsJson = False,
+) -> None:
+    """Turn a repository's past fixes into a data set, each validated by the gate. Uses no model."""
+    with failing_as(as_json, tasks=0):
+        from app.bench.commands import mine
+
+        raise typer.Exit(mine.main(repo, out, limit, base, config, as_json))
+
+
+@bench.command()
+def compare(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="FOLDER...", help="From `bench run`. The first is the baseline.")
+    ],
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a page with a plot too.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Set benches side by side: resolve rate, precision, gain per round, causes of failure and cost."""
+    with failing_as(as_json, benches=[]):
+        from app.bench.commands import compare
+
+        compare.main(folders, html, as_json)
 
 
 @bench.command()

@@ -44,7 +44,7 @@ class Manifest(BaseModel):
 
     @property
     def title(self) -> str:
-        return (self.workflow or "default") if self.solver == "agents" else self.solver
+        return self.workflow or self.solver
 
 
 class Result(BaseModel):

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from app.bench.dataset import DatasetError, clone
+from app.bench.images import on_official_image
 from app.bench.tasks.exercise import Exercise, commit_stub
 from app.bench.tasks.instance import Instance, SweBench
 from app.bench.tasks.problem import Site
@@ -33,6 +34,7 @@ class Sources:
     repos: Path | None = None
     config: str | None = None
     """Takes the place of each repository's own settings."""
+    official_images: bool = False
 
     def clone_of(self, row: SweBench) -> Path:
         if self.repos:
@@ -51,7 +53,8 @@ class Sources:
     def config_of(self, row: SweBench, repository: Repository, base: str) -> RepoConfig:
         given = row.agent_fix_config if self.config is None else self.config
         text = repository.read(base, CONFIG_PATH) if given is None else given.encode()
-        return _FOR_PUBLIC_SETS if text is None else parse_config(text)
+        config = _FOR_PUBLIC_SETS if text is None else parse_config(text)
+        return on_official_image(config, row.instance_id) if self.official_images else config
 
 
 class Sites:

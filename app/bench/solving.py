@@ -1,5 +1,6 @@
 """The product's own workflow on one task, with a journal and a memory that no other task shares."""
 
+import tempfile
 import threading
 import time
 from collections import Counter
@@ -78,7 +79,7 @@ class Work:
 class Agents:
     settings: Settings
     backend: Backend
-    workflow: str | None
+    workflow: str
     purse: Purse
     cancellation: Cancellation
 
@@ -92,7 +93,7 @@ class Agents:
             learn_history(episodes, site.repository, site.base)
             if "memory" not in self.settings.without and episodes.entries(None):
                 fetch_embeddings(self.settings, stage)
-            config = site.config.model_copy(update={"workflow": self.workflow or site.config.workflow})
+            config = site.config.model_copy(update={"workflow": self.workflow})
             run_id = namespace_of(folder)
             task = Task(run_id, site.namespace, site.repository, site.base, config, issue, ledger=account)
             started, failure = time.monotonic(), None
@@ -106,6 +107,12 @@ class Agents:
             spent = account.spent()
             spend = Spend(spent.cost_usd, spent.calls, time.monotonic() - started)
             return Work(outcome, failure, spend, _tokens(database))
+
+
+def check_models(settings: Settings, backend: Backend) -> None:
+    """A solver refuses settings with which it could not call a model."""
+    with tempfile.TemporaryDirectory() as scratch, closing(Database(Path(scratch))) as database:
+        Solver(settings, database, backend)
 
 
 def _tokens(database: Database) -> Usage:

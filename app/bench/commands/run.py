@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from agents.cancellation import Cancellation
-from agents.prices import tariff
 from agents.workflows import find_workflow
+from app.bench.commands.files import read_config
 from app.bench.dataset import DatasetError
+from app.bench.images import TESTBED
 from app.bench.results import CAUSES, PREDICTIONS, Folder, Manifest, Result, SolverName, slug
 from app.bench.run import Bench
 from app.bench.sites import Sites, Sources
-from app.bench.solving import Agents, Purse
+from app.bench.solving import Agents, Purse, check_models
 from app.bench.tasks.formats import Entry, load_tasks
 from app.bench.tasks.instance import Instance
 from app.cli.reports import show_backend
@@ -22,12 +23,13 @@ from app.cli.terminal import COULD_NOT, NO_FIX, SUCCESS, Ticker, print_json, say
 from app.settings import Settings, load_settings
 from app.settings.models import ModelSettings
 from app.wiring import open_backend
-from sandbox.config import CONFIG_PATH, parse_config
+from sandbox.backends.interface import Backend
+from sandbox.config import parse_config
 from sandbox.errors import ConfigError, JobError
-from sandbox.text import count, decode
+from sandbox.text import count
 
 # Where a model is reached, and what it costs, do not change what it does.
-_COMPARED = ModelSettings.model_fields.keys() - {"anthropic_api_key", "anthropic_base_url", "prices"}
+_UNCOMPARED = {"anthropic_api_key", "anthropic_base_url", "provider_key", "provider_url", "prices"}
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Options:
     workflow: str | None
     repos: Path | None
     config: Path | None
+    official_images: bool
     only: list[str]
     limit: int | None
     budget: float
@@ -47,19 +50,22 @@ class Options:
 def main(options: Options, as_json: bool) -> int:
     settings, ticker = load_settings(), Ticker()
     entries = _select(load_tasks(options.dataset), options)
-    sources = Sources(options.repos, read_config(options.config))
-    _check(entries, options, sources, settings)
+    config = read_config(options.config) if options.config else None
+    sources = Sources(options.repos, config, options.official_images)
+    backend = open_backend(settings, hidden=[TESTBED] if options.official_images else [])
+    _check(entries, options, sources, backend)
     manifest = Manifest(
         dataset=options.dataset.name,
         solver=options.solver,
-        workflow=options.workflow,
-        settings=_compared(settings) if options.solver == "agents" else {},
-        config=sources.config,
+        config=config,
+        official_images=options.official_images,
     )
-    backend, folder = (
-        open_backend(settings),
-        Folder(options.out or _usual_folder(settings, options, manifest)),
-    )
+    if options.solver == "agents":
+        manifest.workflow = options.workflow or parse_config((config or "").encode()).workflow
+        manifest.settings = _compared(settings)
+        find_workflow(manifest.workflow)
+        check_models(settings, backend)
+    folder = Folder(options.out or _usual_folder(settings, options, manifest))
     show_backend(backend, ticker)
     with folder.claim(manifest), Sites(settings, backend, sources) as sites:
         earlier = folder.results()
@@ -74,25 +80,9 @@ def main(options: Options, as_json: bool) -> int:
 
         purse = Purse(options.budget, {id: result.cost_usd for id, result in earlier.items()})
         stop = Cancellation()
-        agents = (
-            Agents(settings, backend, options.workflow, purse, stop) if options.solver == "agents" else None
-        )
+        agents = Agents(settings, backend, manifest.workflow, purse, stop) if manifest.workflow else None
         Bench(folder, manifest, sites, agents, stop, ticker.detail).run(left, options.jobs, finished)
     return _report(entries, folder, as_json)
-
-
-def read_config(path: Path | None) -> str | None:
-    try:
-        content = path.read_bytes() if path else None
-    except OSError as error:
-        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from None
-    if content is None:
-        return None
-    try:
-        parse_config(content)
-    except ConfigError as error:
-        raise ConfigError(str(error).replace(CONFIG_PATH, str(path), 1)) from None
-    return decode(content)
 
 
 def _select(entries: list[Entry], options: Options) -> list[Entry]:
@@ -105,16 +95,15 @@ def _select(entries: list[Entry], options: Options) -> list[Entry]:
     return [entry for entry in entries if entry.problem.id in chosen][: options.limit]
 
 
-def _check(entries: list[Entry], options: Options, sources: Sources, settings: Settings) -> None:
+def _check(entries: list[Entry], options: Options, sources: Sources, backend: Backend) -> None:
     """Whatever can be found out before any work is paid for."""
-    if options.solver == "agents":
-        settings.require("anthropic_api_key")
-        tariff(settings.model, settings.prices)
-        if options.workflow:
-            find_workflow(options.workflow)
-    elif options.workflow:
+    if options.workflow and options.solver != "agents":
         raise ConfigError(f"--solver {options.solver} runs no workflow, so leave --workflow out.")
     problems = [entry.problem for entry in entries]
+    if options.official_images and not all(isinstance(problem, Instance) for problem in problems):
+        raise ConfigError("--official-images is for SWE-bench's tasks.")
+    if options.official_images and backend.name != "docker":
+        raise ConfigError("--official-images needs Docker, and the sandbox is bubblewrap.")
     for problem in problems:
         if isinstance(problem, Instance):
             sources.check(problem.row)
@@ -123,7 +112,9 @@ def _check(entries: list[Entry], options: Options, sources: Sources, settings: S
 
 
 def _compared(settings: Settings) -> dict[str, Any]:
-    values = settings.model_dump(mode="json", include=_COMPARED)
+    values = settings.model_dump(
+        mode="json", include={"max_cost_usd", *ModelSettings.model_fields} - _UNCOMPARED
+    )
     return {
         name: sorted(value) if isinstance(getattr(settings, name), frozenset) else value
         for name, value in values.items()

@@ -47,7 +47,8 @@ class Instance(Problem):
         tested, report = run_hidden(site, tree, row.test_patch, [*row.FAIL_TO_PASS, *row.PASS_TO_PASS])
         names = Names(site.repository, tested, report)
         unfixed = [name for name in row.FAIL_TO_PASS if not names.passed(name)]
-        broken = [name for name in row.PASS_TO_PASS if not names.held(name)]
+        # SWE-bench took its names from logs, and with them some debris such as `[100%]`.
+        broken = [name for name in row.PASS_TO_PASS if any(map(str.isalpha, name)) and not names.held(name)]
         for kind, failed in (("FAIL_TO_PASS", unfixed), ("PASS_TO_PASS", broken)):
             if failed:
                 tests = count(len(failed), f"{kind} test")
