@@ -48,3 +48,7 @@ def reasons(report):
 
 def lines(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def account(model):
+    return {"ANTHROPIC_API_KEY": model.api_key, "ANTHROPIC_BASE_URL": model.url}

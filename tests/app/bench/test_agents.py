@@ -6,7 +6,7 @@ import pytest
 
 from app.standins.model import ModelStandIn, Refusal
 from app.standins.script import answer, call
-from tests.app.bench.conftest import lines
+from tests.app.bench.conftest import account, lines
 from tests.app.bench.rows import humaneval
 from tests.scripts import script
 
@@ -14,10 +14,6 @@ pytestmark = pytest.mark.xdist_group("bench")
 
 TEST = "from solution import double\n\n\ndef test_two():\n    assert double(2) == 4\n"
 STUB = "raise NotImplementedError"
-
-
-def account(model):
-    return {"ANTHROPIC_API_KEY": model.api_key, "ANTHROPIC_BASE_URL": model.url}
 
 
 def solving(*bodies):
