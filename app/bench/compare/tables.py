@@ -42,7 +42,7 @@ def tables(comparison: Comparison) -> list[Table]:
         ),
         Table(
             f"Against {benches[0].name}",
-            "Task by task. An interval that holds 0 shows no difference.",
+            "Task by task. Where the interval holds 0, these tasks cannot tell the two apart.",
             ["Points", "Gained", "Lost", "p"],
             [
                 [bench.name, _points(d), str(d.gained), str(d.lost), _p_value(d.p_value)]

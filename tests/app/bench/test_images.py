@@ -5,13 +5,9 @@ import secrets
 import docker
 import pytest
 
-from app.standins.model import ModelStandIn
-from app.standins.script import answer, call
 from sandbox.backends.interface import Spec
-from tests.app.bench.conftest import account
 from tests.app.conftest import sandbox_settings
 from tests.builders import commit, patch
-from tests.scripts import said_to, script
 
 # The image's own Python, moved to where conda's would be. Only it has `extra`, and `shop` is in lib/.
 LAYOUT = """
@@ -28,7 +24,13 @@ echo 'PRICE = 0' > /testbed/lib/shop.py
 echo 'BUILT = True' > /testbed/lib/generated.py
 echo 'the later fix' > /testbed/.git/packed-refs
 """
-TEST = "import extra, generated, shop\n\n\ndef test_price():\n    assert shop.PRICE == extra.RATE\n"
+TEST = """
+import os, extra, generated, shop
+
+def test_price():
+    assert shop.PRICE == extra.RATE
+    assert not os.listdir("/testbed")
+"""
 
 
 @pytest.fixture
@@ -48,9 +50,7 @@ def instance_id(docker_backend):
     engine.remove_image(name, force=True)
 
 
-def test_tests_use_the_images_packages_and_agents_cannot_read_its_clone(
-    run, tmp_path, docker_backend, instance_id
-):
+def test_tests_use_the_images_packages_and_its_clone_is_hidden(run, tmp_path, docker_backend, instance_id):
     repo = tmp_path / "shop"
     row = {
         "repo": "Acme/shop",
@@ -63,9 +63,3 @@ def test_tests_use_the_images_packages_and_agents_cannot_read_its_clone(
     }
     flags, settings = ("--repos=.", "--official-images"), sandbox_settings(docker_backend)
     assert run([row], *flags, "--solver=reference", **settings)[1]["causes"] == {}
-
-    look = call("shell", command="echo files: $(find /testbed -type f | wc -l)")
-    ask = call("submit_plan", decision="ask", cause="Which price?")
-    with ModelStandIn(script(Planner=[answer(look), answer(ask)])) as model:
-        run([row], *flags, out="agents", **settings, **account(model))
-    assert "files: 0" in said_to(model, "Planner")
