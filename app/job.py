@@ -1,7 +1,7 @@
 """One run on GitHub: what it was asked, where it reports, and its way to the agents."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,7 +12,7 @@ from agents.outcome import Outcome
 from agents.project import Issue
 from agents.team import Team
 from app import messages
-from app.fence import Fence, unfenced
+from app.fence import Fence, Superseded, unfenced
 from app.github.client import GitHubApp, GitHubRepository
 from app.github.discussion import read_discussion
 from app.github.errors import GitHubError
@@ -125,11 +125,19 @@ class Job:
             return
         try:
             self._comment(self.github, messages.working(stage, self.receipt(), on_pull=bool(self.order.pull)))
+            self.fence()
         except GitHubError as error:
             self.log.warning("The status comment was not updated", error=str(error))
+        except Superseded:
+            # A worker that was frozen in mid-request may just have written over its successor's report.
+            if last_word := self.runs.last_word(self.id):
+                with suppress(GitHubError):
+                    self._comment(GitHubRepository(self.github_to_the_end.api.unfenced()), last_word)
+            raise
 
     def report(self, body: str) -> None:
         """A run has one comment, and this is its last text."""
+        self.runs.remember_last_word(self.id, body)
         self._comment(self.github_to_the_end, body)
 
     def receipt(self, run_id: str | None = None) -> messages.Receipt:

@@ -133,6 +133,13 @@ class Runs:
             return None
         return new_id
 
+    def last_word(self, run_id: str) -> str | None:
+        found: str | None = self._field(run_id, runs.c.last_word)
+        return found
+
+    def remember_last_word(self, run_id: str, body: str) -> None:
+        self._update(runs.c.id == run_id, last_word=body.replace("\0", ""))
+
     def remember_comment(self, run_id: str, comment_id: int) -> None:
         self._update(runs.c.id == run_id, comment_id=comment_id)
 

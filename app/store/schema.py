@@ -41,6 +41,8 @@ runs = sa.Table(
     sa.Column("cost_usd", sa.Double, nullable=False, server_default="0"),
     # What waits for `/agent-fix approve`, as JSON.
     sa.Column("held", sa.Text),
+    # The final text of its comment.
+    sa.Column("last_word", sa.Text),
     sa.Index("ix_runs_issue", "namespace", "issue"),
     sa.Index(
         "one_active_run",
