@@ -14,6 +14,7 @@ OPTIONAL_ROLES = (
     "critic",
     "explainer",
 )
+ROLE_NAMES = (*OPTIONAL_ROLES, "coder", "author", "reviser", "responder", "resolver")
 SWITCHES = (*OPTIONAL_ROLES, "memory", "index", "execution")
 
 

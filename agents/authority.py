@@ -24,6 +24,8 @@ class Authority:
 
     def forbids(self, path: str) -> str | None:
         """Why the role may not edit a path. A role that keeps no changes may try what it likes."""
+        if self._belongs_to_another(path):
+            return f"{path} is not in your part, which is: {_list(self.role.owns or [])}."
         if self.role.may_change is None or (side := self.gate.side(path)) in (self.role.may_change, "both"):
             return None
         if side == "protected":
@@ -42,19 +44,30 @@ class Authority:
             raise ToolError(
                 f"The {self.role.name} may not change {_SIDES[other]}: {_list(trespassed)}. {_UNDO}"
             )
-        meant = {posixpath.relpath(posixpath.join(REPO, path), REPO) for path in declared}
-        leftovers = [
-            path
-            for path in self._changed(workspace.start, workspace.tree)
-            if path not in meant and not any(path.startswith(f"{folder}/") for folder in meant)
-        ]
+        changed = self._changed(workspace.start, workspace.tree)
+        if foreign := list(filter(self._belongs_to_another, changed)):
+            raise ToolError(f"Not in your part: {_list(foreign)}. {_UNDO}")
+        leftovers = [path for path in changed if not among(path, declared)]
         if leftovers:
             raise ToolError(
                 f"Changed, but not in `files`: {_list(leftovers)}. List what you meant. Otherwise: {_UNDO}"
             )
 
+    def _belongs_to_another(self, path: str) -> bool:
+        return self.role.owns is not None and not among(path, self.role.owns)
+
     def _changed(self, old: str, new: str) -> list[str]:
         return [change.path for change in self.repository.changes(old, new)]
+
+
+def from_root(path: str) -> str:
+    """However a model wrote it."""
+    return posixpath.relpath(posixpath.join(REPO, path), REPO)
+
+
+def among(path: str, places: Sequence[str]) -> bool:
+    """Whether the path is one of these files, or lies in one of these folders."""
+    return any(path == place or path.startswith(f"{place}/") for place in map(from_root, places))
 
 
 def _list(paths: Sequence[str]) -> str:

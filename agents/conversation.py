@@ -1,27 +1,28 @@
 """The one tool loop that every role runs: ask the model, carry out its calls, stop when it hands off."""
 
-import hashlib
 import json
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic
 
 from pydantic import ValidationError
 
-from agents.context.discussion import Screenshot
+from agents.context.tokens import fit
 from agents.journal import Journal
-from agents.model import MALFORMED, Json, Model, Reply, Request
+from agents.model import CONTEXT_FULL, MALFORMED, Json, Model, Reply
 from agents.outcome import Record, Stop
-from agents.prompts import render
-from agents.roles import H, Role, tool_definitions
-from agents.tools import TOOLS, Desk, ToolError
+from agents.roles import H, Role
+from agents.tools import TOOLS, Desk, Tool, ToolError
+from agents.transcript import Transcript, text
+from agents.window import Window
 from agents.workspace import Undone
 from sandbox.text import Progress, printable
 
 MAX_WASTED_TURNS = 3
 WARN_AT_REPEATS, STOP_AT_REPEATS = 3, 6
 MAX_REFUSED_HANDOFFS = 5
+MAX_HANDOVERS = 4
 LAST_TURNS = 4
 
 # A reply that ends for one of these reasons may stop in mid-call, so none of it is run or kept.
@@ -29,10 +30,6 @@ _DISCARDED = {
     "max_tokens": "Your reply ran past the output limit and was discarded. Take a smaller step.",
     "schema_enforcement_failed": "Your reply did not fit the tools' schemas and was discarded. Try again.",
     MALFORMED: "A tool call's input was not a valid JSON object, so your reply was discarded. Try again.",
-}
-_FATAL = {
-    "refusal": "The model refused to continue as the {role}.",
-    "model_context_window_exceeded": "The {role} filled the model's context before finishing.",
 }
 
 
@@ -47,6 +44,8 @@ class ToolResult(Record):
 class Conversation(Generic[H]):
     role: Role[H]
     cast: Sequence[Role[Any]]
+    tools: Mapping[str, type[Tool]]
+    """Those that this role may use."""
     model: Model
     journal: Journal
     desk: Desk
@@ -54,47 +53,66 @@ class Conversation(Generic[H]):
     """Checks a hand-off: returns what the check saw, or raises `ToolError` to send the role back to work."""
     progress: Progress
     _repeats: Counter[str] = field(default_factory=Counter)
+    _calls: list[str] = field(default_factory=list)
     _refused: int = 0
+    _wasted: int = 0
+    _handovers: int = 0
 
-    def run(self, name: str, briefing: str, task: str, screenshots: Sequence[Screenshot]) -> tuple[H, str]:
+    def run(self, name: str, transcript: Transcript) -> tuple[H, str]:
         """The role's hand-off, and what `accept` said of it."""
-        messages = [_message("user", [*(shot.block() for shot in screenshots), _text(briefing), _text(task)])]
-        request = Request(tool_definitions(self.cast), render("system"), messages)
         # Replies belong to the prompt that they answered. After an upgrade changes it, the role starts again.
-        opening = hashlib.sha256(json.dumps([request.tools, request.system, messages]).encode()).hexdigest()
-        wasted = 0
+        opening = transcript.digest(self.model.name)
         for turn in range(1, self.role.max_turns + 1):
-            step = f"{name}/{opening[:8]}/{turn}"
-            reply = self.journal.ask(step, self.model, request)
-            if reply.stop_reason in _FATAL:
-                raise Stop("not_fixed", _FATAL[reply.stop_reason].format(role=self.role.name))
-            if reply.stop_reason in _DISCARDED or not reply.calls:
-                wasted += 1
-                if wasted > MAX_WASTED_TURNS:
-                    raise Stop("not_fixed", f"The {self.role.name} gave {wasted} unusable replies in a row.")
-                messages += self._prod(reply)
+            step = f"{name}/{opening}/{turn}"
+            if transcript.is_full:
+                asked = transcript.ask_for_note()
+                self._hand_over(transcript, self._ask(step, transcript).text if asked else "")
                 continue
-            wasted, answers = 0, []
+            reply = self._ask(step, transcript)
+            if reply.stop_reason == CONTEXT_FULL:
+                self._hand_over(transcript, "")
+                continue
+            if reply.stop_reason in _DISCARDED or not reply.calls:
+                self._prod(transcript, reply)
+                continue
+            self._wasted, answers = 0, []
             for number, call in enumerate(reply.calls, 1):
                 result = self._result(f"{step}/{number}", call)
                 if call["name"] == self.role.submit and not result.is_error:
                     return self.role.handoff.model_validate(call["input"]), result.output
                 answers.append(self._answer(call, result))
             if 0 < (left := self.role.max_turns - turn) <= LAST_TURNS:
-                answers.append(_text(f"Replies left before the run fails: {left}. Call {self.role.submit}."))
-            messages += [_message("assistant", _kept(reply)), _message("user", answers)]
+                answers.append(text(f"Replies left before the run fails: {left}. Call {self.role.submit}."))
+            transcript.add(reply, _kept(reply), answers)
         raise Stop("not_fixed", f"The {self.role.name} did not finish within {self.role.max_turns} turns.")
 
-    def _prod(self, reply: Reply) -> list[Json]:
-        """The messages that follow a reply with nothing to carry out."""
+    def _ask(self, step: str, transcript: Transcript) -> Reply:
+        reply = self.journal.ask(step, self.model, transcript.request)
+        if reply.stop_reason == "refusal":
+            raise Stop("not_fixed", f"The model refused to continue as the {self.role.name}.")
+        return reply
+
+    def _hand_over(self, transcript: Transcript, note: str) -> None:
+        self._handovers += 1
+        if transcript.is_fresh or self._handovers > MAX_HANDOVERS:
+            raise Stop("not_fixed", f"The {self.role.name} filled the model's context before finishing.")
+        self.progress("the context is full; going on in a fresh conversation")
+        # What it has forgotten, it may fairly look at again.
+        self._repeats.clear()
+        transcript.start_afresh(note, self._calls)
+
+    def _prod(self, transcript: Transcript, reply: Reply) -> None:
+        """Answer a reply that has nothing to carry out."""
+        self._wasted += 1
+        if self._wasted > MAX_WASTED_TURNS:
+            raise Stop("not_fixed", f"The {self.role.name} gave {self._wasted} unusable replies in a row.")
         kept = [] if reply.stop_reason in _DISCARDED else _kept(reply)
         if reply.stop_reason == "pause_turn":
-            return [_message("assistant", kept)] if kept else []
+            transcript.add(reply, kept, [])
+            return
         nudge = f"Nobody reads plain replies. Go on with a tool, or finish with {self.role.submit}."
-        return [
-            _message("assistant", kept or [_text("(no usable reply)")]),
-            _message("user", [_text(_DISCARDED.get(reply.stop_reason, nudge))]),
-        ]
+        said = kept or [text("(no usable reply)")]
+        transcript.add(reply, said, [text(_DISCARDED.get(reply.stop_reason, nudge))])
 
     def _result(self, step: str, call: Json) -> ToolResult:
         result = self.journal.step(step, ToolResult, lambda: self._carry_out(call))
@@ -105,7 +123,7 @@ class Conversation(Generic[H]):
     def _carry_out(self, call: Json) -> ToolResult:
         workspace = self.desk.workspace
         before = workspace.patch
-        self.progress(f"{self.role.name}: {_headline(call)}")
+        self.progress(_headline(call))
         try:
             output, is_error = self._dispatch(call["name"], call["input"]), False
         except (ToolError, Undone) as error:
@@ -117,14 +135,15 @@ class Conversation(Generic[H]):
         return ToolResult(output=printable(output), is_error=is_error, patch=patch)
 
     def _dispatch(self, name: str, arguments: Json) -> str:
-        if name in TOOLS:
-            return TOOLS[name].model_validate(arguments).use(self.desk)
+        if name in self.tools:
+            return self.tools[name].model_validate(arguments).use(self.desk)
         if name == self.role.submit:
             return self.accept(self.role.handoff.model_validate(arguments))
-        problem = (
-            "belongs to another role" if any(name == role.submit for role in self.cast) else "does not exist"
-        )
-        raise ToolError(f"The tool {name} {problem}. You have {', '.join(TOOLS)} and {self.role.submit}.")
+        problem = "does not exist"
+        if name in TOOLS or any(name == role.submit for role in self.cast):
+            problem = "is not yours to use" if name in TOOLS else "belongs to another role"
+        yours = ", ".join(self.tools)
+        raise ToolError(f"The tool {name} {problem}. You have {yours} and {self.role.submit}.")
 
     def _answer(self, call: Json, result: ToolResult) -> Json:
         """The result as the model gets it, unless the role is going round in circles."""
@@ -137,7 +156,8 @@ class Conversation(Generic[H]):
         self._repeats[same] += 1
         if self._repeats[same] >= STOP_AT_REPEATS:
             raise Stop("not_fixed", f"The {self.role.name} kept repeating itself: {_headline(call)}")
-        output = result.output
+        self._calls.append(_headline(call))
+        output = fit(result.output, Window(self.model.context).result)
         if self._repeats[same] >= WARN_AT_REPEATS:
             output += (
                 f"\n[You have made this call {self._repeats[same]} times on the same code. Try another way.]"
@@ -158,11 +178,3 @@ def _kept(reply: Reply) -> list[Json]:
 def _headline(call: Json) -> str:
     subject = next((call["input"][key] for key in ("command", "path", "query") if key in call["input"]), "")
     return " ".join(f"{call['name']} {subject}".split())[:100]
-
-
-def _text(text: str) -> Json:
-    return {"type": "text", "text": text}
-
-
-def _message(role: str, content: list[Json]) -> Json:
-    return {"role": role, "content": content}

@@ -3,9 +3,10 @@
 Steps are found by name, not by position, so conversations do not disturb each other's replay.
 """
 
+import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
 from pydantic import BaseModel
@@ -39,10 +40,15 @@ class Ledger(Protocol):
 
 
 class Journal:
+    """Safe to share between roles that work side by side."""
+
     def __init__(self, ledger: Ledger, budget: Spend, cancellation: Cancellation) -> None:
         self._ledger = ledger
         self._budget = budget
         self._cancellation = cancellation
+        self._lock = threading.Lock()
+        self._working = self._asking = 0
+        self._charged_until = 0.0
 
     def recall(self, name: str, kind: type[R]) -> R | None:
         value = self._ledger.read(name)
@@ -57,23 +63,50 @@ class Journal:
         self._cancellation.check()
         if (recorded := self.recall(name, kind)) is not None:
             return recorded
-        started = time.monotonic()
-        value = work()
+        self._begin()
+        try:
+            value = work()
+        finally:
+            seconds = self._end()
         # What a killed sandbox made of the work is not its result.
         self._cancellation.check()
         cost, calls = (value.cost_usd, 1) if isinstance(value, Reply) else (0, 0)
-        self._ledger.write(name, value.model_dump_json(), Spend(cost, calls, time.monotonic() - started))
+        self._ledger.write(name, value.model_dump_json(), Spend(cost, calls, seconds))
         return value
 
     def ask(self, name: str, model: Model, request: Request) -> Reply:
-        def call() -> Reply:
-            if limit := exceeded(self._ledger.spent(), self._budget):
+        self._cancellation.check()
+        if (recorded := self.recall(name, Reply)) is not None:
+            return recorded
+        self._admit()
+        try:
+            return self.step(name, Reply, lambda: model.reply(request))
+        finally:
+            with self._lock:
+                self._asking -= 1
+
+    def _admit(self) -> None:
+        """Calls that are under way count too. What they will cost is not known yet."""
+        with self._lock:
+            spent = self._ledger.spent()
+            if limit := exceeded(replace(spent, calls=spent.calls + self._asking), self._budget):
                 raise Stop("over_budget", f"The run reached its limit of {limit}.")
             if cap := self._ledger.shared_cap():
                 raise Stop("over_budget", cap)
-            return model.reply(request)
+            self._asking += 1
 
-        return self.step(name, Reply, call)
+    def _begin(self) -> None:
+        with self._lock:
+            if not self._working:
+                self._charged_until = time.monotonic()
+            self._working += 1
+
+    def _end(self) -> float:
+        """The seconds to charge. A second in which several steps were at work is charged once."""
+        with self._lock:
+            self._working -= 1
+            since, self._charged_until = self._charged_until, time.monotonic()
+            return self._charged_until - since
 
 
 def exceeded(spent: Spend, budget: Spend) -> str | None:

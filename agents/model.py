@@ -12,6 +12,7 @@ Json = dict[str, Any]
 
 MALFORMED = "malformed_tool_input"
 """The stop reason that we give to a reply whose tool call is not a JSON object."""
+CONTEXT_FULL = "model_context_window_exceeded"
 
 
 class ModelError(JobError):
@@ -53,6 +54,14 @@ class Reply(BaseModel):
     def calls(self) -> list[Json]:
         return [block for block in self.content if block["type"] == "tool_use"]
 
+    @property
+    def text(self) -> str:
+        return "\n".join(block["text"] for block in self.content if block["type"] == "text").strip()
+
 
 class Model(Protocol):
+    name: str
+    context: int
+    """In tokens."""
+
     def reply(self, request: Request) -> Reply: ...

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from agents.context.memory.episode import Fate
 from agents.handoffs import Explanation
-from sandbox.gate.verdict import Failure, Proof
+from sandbox.gate.verdict import Failure, Proof, Result
 
 State = Literal["fixed", "not_fixed", "needs_info", "over_budget", "cancelled", "error", "ignored"]
 
@@ -26,6 +26,27 @@ class Precedent(Record):
     """Its pull request's URL, or its commit's id."""
 
 
+class Checked(Record):
+    """A test that the Tester named for a criterion. Its name is untrusted."""
+
+    test: str
+    result: Result | Literal["not run"]
+    held_back: bool = False
+
+
+class Assessed(Record):
+    """An acceptance criterion, with what its tests did at the gate. Its text is untrusted."""
+
+    text: str
+    weight: int
+    tests: list[Checked] = []
+
+    @property
+    def state(self) -> Literal["met", "not met", "unchecked"]:
+        results = {each.result for each in self.tests}
+        return "not met" if "failed" in results else "met" if results & {"fixed", "passed"} else "unchecked"
+
+
 class Fix(Record):
     patch: bytes
     proof: Proof
@@ -33,6 +54,7 @@ class Fix(Record):
     symptom: str = ""
     """What the Tester named, and the gate found, in the output of a failing test."""
     precedents: list[Precedent] = []
+    criteria: list[Assessed] = []
 
 
 class Attempt(Record):

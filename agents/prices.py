@@ -1,5 +1,6 @@
 """What a model's tokens cost. A model without a price cannot be held to a budget, so it is refused."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
 
@@ -35,20 +36,23 @@ _SHIPPED = {
     "claude-sonnet-5-6": Price(input=2, output=10),
     "claude-opus-5-6": Price(input=4, output=20, cache_read=0.2),
 }
+# What Bedrock and Vertex put around a model's name: `us.anthropic.NAME-v1:0`, `NAME@20260101`.
+_CLOUD_PARTS = re.compile(r"^.*\banthropic\.|-v\d+(:\d+)?$|@\w+$")
 
 
 def tariff(model: str, operator_prices: Mapping[str, Price]) -> Tariff:
-    if price := operator_prices.get(model) or _SHIPPED.get(model):
+    plain = _CLOUD_PARTS.sub("", model)
+    if price := operator_prices.get(model) or operator_prices.get(plain) or _SHIPPED.get(plain):
         return price.cost
     try:
-        _published(model, Usage())
+        _published(plain, Usage())
     except LookupError:
         example = f'{{"{model}": {{"input": 2, "output": 10}}}}'
         raise ConfigError(
             f"The price of {model} is unknown, so its spending could not be capped. "
             f"Give it in dollars per million tokens: AGENT_FIX_PRICES='{example}'"
         ) from None
-    return partial(_published, model)
+    return partial(_published, plain)
 
 
 def _published(model: str, usage: Usage) -> float:

@@ -1,273 +1,232 @@
-"""The moves that workflows are made of: each gives one role its task, or sends the work to the gate."""
+"""The moves that all workflows share: each gives one role its task, or sends the work to the gate."""
 
 import sys
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, Literal
+from typing import Any, Literal, TypeVar
 
 from agents.authority import Authority
 from agents.context.customs import read_customs
-from agents.context.discussion import Screenshot
-from agents.conversation import Conversation
-from agents.handoffs import Change, Explanation, Plan, Review, Tests
-from agents.journal import Journal
-from agents.model import Model
-from agents.outcome import Attempt, Outcome, Record, Stop
-from agents.polish import formatted, lint
-from agents.project import Project
-from agents.prompts import render
-from agents.roles import CODER, CRITIC, DEBUGGER, EXPLAINER, PLANNER, ROLES, TESTER, H, Role
-from agents.tools import Desk, ToolError
+from agents.crew import MAX_DIFF, Check, Crew, Turn
+from agents.criteria import assess, named_tests, unmet
+from agents.draft import UNPLANNED, Draft
+from agents.handoffs import Change, Explanation, Handover, Review, Tests
+from agents.heldback import HeldBack
+from agents.outcome import Assessed, Fix, Outcome, Stop
+from agents.polish import lint
+from agents.red import see_red, shown_red
+from agents.roles import CODER, CRITIC, EXPLAINER, PLANNER, TESTER, Role
 from agents.workspace import Workspace
-from sandbox.gate.verdict import Failure, Proof, Verdict
-from sandbox.text import Progress, clip
+from sandbox.gate.verdict import Proof, Verdict
+from sandbox.text import clip
 
-MAX_DIFF = 40_000
+__all__ = ["Draft", "Team"]
 
-Check = Callable[[H, Authority, Workspace], str]
-"""Looks at a hand-off: returns what it saw, or raises `ToolError` to send the role back to work."""
+C = TypeVar("C", bound=Change)
+_UNREVIEWED = Review(decision="approve", reason="No Critic took part.")
 
 
 @dataclass(frozen=True)
-class Draft:
-    """The work so far."""
+class Judged:
+    """One visit to the gate."""
 
-    plan: Plan
-    patch: bytes = b""
-    tests: Tests | None = None
-    red: str = ""
-    """How the tests failed on the base."""
-    account: str = ""
-    """What the fix's authors said of it, a paragraph each."""
-    complaint: str = ""
-    """Why the fix's last author thinks that a test is wrong."""
+    draft: Draft
+    verdict: Verdict
+    criteria: list[Assessed]
 
-    @classmethod
-    def resumed(cls, cause: str, approach: str, criteria: list[str], patch: bytes) -> "Draft":
-        """Work that an earlier run began."""
-        return cls(Plan(decision="fix", cause=cause, approach=approach, criteria=criteria), patch)
-
-
-class Turn(Record, Generic[H]):
-    """One role's finished work."""
-
-    handoff: H
-    seen: str
-    patch: bytes
+    @property
+    def shortfall(self) -> tuple[int, int]:
+        """Lower is closer. A rejection that names no test, such as one for a protected path, is the worst."""
+        verdict = self.verdict
+        tests = len({*verdict.regressions, *(failure.test for failure in verdict.failures)})
+        weight = sum(each.weight for each in self.criteria if each.state == "not met")
+        return (weight, tests) if tests or weight or verdict.proof else (sys.maxsize, 0)
 
 
 @dataclass
-class Team:
-    project: Project
-    briefing: str
-    model: Model
-    journal: Journal
-    stage: Progress
-    """Told when a role or the gate begins."""
-    progress: Progress
-    """Told of each tool call."""
-    screenshots: Sequence[Screenshot] = ()
-    cast: Sequence[Role[Any]] = ROLES
-    """The roles whose submit tools are sent."""
+class Team(Crew):
     must_stay_red: Sequence[str] = ()
     """Tests that proved an earlier form of this fix, and must be among those that prove this one."""
-    attempts: list[Attempt] = field(default_factory=list)
-    failures: list[Failure] = field(default_factory=list)
-    _rounds: Counter[str] = field(default_factory=Counter)
-    _reproduction: bytes = b""
-    _unproven: list[tuple[int, bytes]] = field(default_factory=list)
-    """Each patch that the gate judged, after the number of its faults."""
+    may_amend_tests: bool = True
+    """Only a Tester may, so this ends once the fix's own author writes the tests."""
+    judged: list[Judged] = field(default_factory=list)
+    tested: Draft | None = None
+    """As the Tester last left it."""
 
-    @property
-    def rounds(self) -> list[bytes]:
-        return [patch for _, patch in self._unproven]
+    shown_red = staticmethod(shown_red)
 
-    def plan(self) -> Draft:
-        plan = self.turn(PLANNER, b"").handoff
+    def plan(self, draft: Draft = UNPLANNED) -> Draft:
+        if not self.has(PLANNER):
+            return draft
+        plan = self.turn(PLANNER, b"", draft=draft).handoff
         if plan.decision == "ask":
             raise Stop("needs_info", plan.cause)
         if plan.decision == "decline":
             raise Stop("not_fixed", f"The Planner declined. {plan.cause}")
-        self.note(PLANNER.name, plan.cause)
-        return Draft(plan)
+        self.note(PLANNER.name, plan.cause, to_authors="")
+        return replace(draft, plan=plan, remarks="")
 
     def write_tests(self, draft: Draft) -> Draft:
+        if not self.has(TESTER):
+            return draft
+
+        def check(tests: Tests, authority: Authority, workspace: Workspace) -> str:
+            if not tests.reproduced:
+                return "Accepted."
+            authority.check(workspace, tests.files)
+            return see_red(self.project, draft.plan, tests, workspace.tree, run=self.executes) or "Not run."
+
         allowed = self.project.config.allow_changed_tests
-        turn = self.turn(
-            TESTER,
-            draft.patch,
-            self._see_red,
-            draft=draft,
-            complaint=draft.complaint,
-            allow_changed_tests=allowed,
-        )
-        if not turn.handoff.reproduced:
-            raise Stop("needs_info", f"The problem could not be reproduced. {turn.handoff.summary}")
-        self.note(TESTER.name, turn.handoff.summary)
-        self._reproduction = turn.patch
-        return replace(draft, patch=turn.patch, tests=turn.handoff, red=turn.seen, complaint="")
+        turn = self.turn(TESTER, draft.patch, check, draft=draft, allow_changed_tests=allowed)
+        tests = turn.handoff
+        if not tests.reproduced:
+            raise Stop("needs_info", f"The problem could not be reproduced. {tests.summary}")
+        self.held_back = HeldBack.of(self.project, self.tree(turn.unformatted or turn.patch), tests.held_back)
+        red = turn.seen if self.executes else ""
+        self.tested = replace(draft, patch=turn.patch, tests=tests, red=red, complaint="", remarks="")
+        self.note(TESTER.name, tests.summary, to_authors=self.tested.about_tests)
+        return self.tested
 
-    def code(self, draft: Draft) -> Draft:
-        return self.change(CODER, draft)
+    def code(self, draft: Draft, role: Role[Any] = CODER) -> Draft:
+        return self.change(self.as_author(role), draft, task="")
 
-    def debug(self, draft: Draft, verdict: Verdict, *, last: bool, may_send_back: bool) -> Draft:
+    def debug(
+        self, draft: Draft, role: Role[Any], judged: Judged, *, last: bool, may_send_back: bool
+    ) -> Draft:
         return self.change(
-            DEBUGGER,
+            self.as_author(role),
             draft,
-            verdict=verdict,
-            attempts=self.attempts[1:],
+            verdict=self._for_authors(judged),
+            criteria=judged.criteria,
+            attempts=self.history,
             last=last,
             may_send_back=may_send_back,
         )
 
+    def as_author(self, role: Role[C]) -> Role[C]:
+        """Without a Tester, whoever writes the fix writes its tests too."""
+        if self.has(TESTER):
+            return role
+        self.may_amend_tests = False
+        return replace(role, may_change="both")
+
+    def change(
+        self, role: Role[C], draft: Draft, check: Check[C] | None = None, /, **values: object
+    ) -> Draft:
+        turn = self.turn(role, draft.patch, check or see_change, draft=draft, **values)
+        return self.adopt(role.name, draft, turn)
+
+    def adopt(self, who: str, draft: Draft, turn: Turn[C]) -> Draft:
+        """The draft after a change to the fix."""
+        change = turn.handoff
+        self.note(who, change.summary + (f" Disputed test: {change.wrong_test}" if change.wrong_test else ""))
+        return replace(
+            draft,
+            patch=turn.patch,
+            account=f"{draft.account}\n\n{change.summary}".strip(),
+            complaint=change.wrong_test,
+            remarks="",
+            note=change.note if isinstance(change, Handover) else "",
+        )
+
     def verify(self, draft: Draft) -> Verdict:
-        project = self.project
-        tree = self.tree(draft.patch)
+        tree, named = self.tree(draft.patch), named_tests(draft.tests)
 
         def judge() -> Verdict:
             self.stage("Gate: testing the fix")
-            allowed = project.config.allow_changed_tests
-            return lint(project, tree) or project.gate.verify(tree, allow_changed_tests=allowed)
+            return lint(self.project, tree) or self._gate(tree, named)
 
         # Named by the tree, so that handing in a rejected patch again does not buy a second roll of the dice.
         verdict = self.journal.step(f"gate/{tree}", Verdict, judge)
         if verdict.verdict == "error":
             raise Stop("error", f"The gate could not finish. {verdict.reason}")
-        if verdict.proof and (lost := [t for t in self.must_stay_red if t not in verdict.fail_to_pass]):
-            reason = f"Tests that proved the fix no longer go from red to green: {', '.join(lost[:5])}."
+        criteria = assess(draft, verdict, lambda test: self.held_back.hides(test, tree))
+        if verdict.proof and (reason := self._lost_proof(verdict) or unmet(criteria)):
             verdict = Verdict(verdict="rejected", reason=reason)
-        self._unproven.append((_faults(verdict), draft.patch))
-        self.note("Gate", f"{verdict.verdict.capitalize()}. {verdict.reason}")
+        self.judged.append(Judged(draft, verdict, criteria))
+        word = verdict.verdict.capitalize()
+        guarded = f"{word}. {unmet(criteria)}".strip() if self.held_back else None
+        self.note("Gate", f"{word}. {verdict.reason}", to_authors=guarded)
         self.progress(f"Gate: {verdict.verdict}. {verdict.reason}")
-        self.failures = verdict.failures
         return verdict
 
+    def judgement(self, draft: Draft) -> Judged:
+        return next(each for each in reversed(self.judged) if each.draft.patch == draft.patch)
+
     def review(self, draft: Draft, proof: Proof) -> Review:
+        if not self.has(CRITIC):
+            return _UNREVIEWED
         review = self.turn(CRITIC, draft.patch, proof=proof).handoff
         if review.decision == "block":
             raise Stop("not_fixed", f"The tests passed, but the Critic blocked the fix. {review.reason}")
         return review
 
-    def explain(self, draft: Draft, proof: Proof, review: Review, title: str) -> Explanation:
-        customs = read_customs(self.project.repository, self.project.base)
-        try:
+    def explain(self, draft: Draft, proof: Proof, title: str, review: Review = _UNREVIEWED) -> Fix:
+        """A proven and approved fix is not thrown away for want of a summary."""
+        words = Explanation(
+            title=f"Fix: {title}", cause=draft.plan.cause, fix=draft.account, caution=review.reservation
+        )
+        if self.has(EXPLAINER):
+            customs = read_customs(self.project.repository, self.project.base)
             values = {"draft": draft, "proof": proof, "review": review, "customs": customs}
-            return self.turn(EXPLAINER, draft.patch, **values).handoff
-        except Stop:
-            # A proven and approved fix is not thrown away for want of a summary.
-            return Explanation(title=f"Fix: {title}", cause=draft.plan.cause, fix=draft.account)
+            with suppress(Stop):
+                words = self.turn(EXPLAINER, draft.patch, **values).handoff
+        symptom = draft.tests.expected_failure if draft.tests and draft.red else ""
+        criteria = self.judgement(draft).criteria
+        return Fix(patch=draft.patch, proof=proof, explanation=words, symptom=symptom, criteria=criteria)
+
+    @property
+    def rounds(self) -> list[bytes]:
+        return [each.draft.patch for each in self.judged]
 
     def ending(self, stop: Stop) -> Outcome:
         """The outcome without a fix, with what is still of use."""
-        project = self.project
-
-        def diff(patch: bytes, side: Literal["tests", "fix"]) -> str:
-            tree = getattr(project.gate.split(self.tree(patch)), side)
-            return clip(project.repository.readable_diff(project.base, tree), MAX_DIFF)
-
-        closest = min(reversed(self._unproven), key=lambda judged: judged[0], default=(0, b""))[1]
+        closest = min(reversed(self.judged), key=lambda each: each.shortfall, default=None)
         return Outcome(
             state=stop.state,
             reason=str(stop),
             attempts=self.attempts,
-            failures=self.failures,
-            reproduction=diff(self._reproduction, "tests") if self._reproduction else "",
-            unproven=diff(closest, "fix") if closest else "",
+            failures=self.judged[-1].verdict.failures if self.judged else [],
+            reproduction=self.diff(self.tested, "tests") if self.tested and self.tested.red else "",
+            unproven=self.diff(closest.draft, "fix") if closest else "",
             rounds=self.rounds,
         )
 
-    def tree(self, patch: bytes) -> str:
-        return self.project.repository.apply(self.project.base, patch)
-
-    def change(
-        self, role: Role[Change], draft: Draft, check: Check[Change] | None = None, /, **values: object
-    ) -> Draft:
-        turn = self.turn(role, draft.patch, check or self._see_change, draft=draft, **values)
-        complaint = turn.handoff.wrong_test
-        self.note(role.name, turn.handoff.summary + (f" Disputed test: {complaint}" if complaint else ""))
-        account = f"{draft.account}\n\n{turn.handoff.summary}".strip()
-        return replace(draft, patch=turn.patch, account=account, complaint=complaint)
-
-    def _see_change(self, change: Change, authority: Authority, workspace: Workspace) -> str:
-        authority.check(workspace, change.files)
-        return "Accepted."
-
-    def _see_red(self, tests: Tests, authority: Authority, workspace: Workspace) -> str:
-        if not tests.reproduced:
-            return "Accepted."
-        authority.check(workspace, tests.files)
-        seen = self.project.gate.reproduce(
-            workspace.tree,
-            allow_changed_tests=self.project.config.allow_changed_tests,
-            existing=tests.existing_tests,
-        )
-        if seen.problem or not seen.failures:
-            shown = render("red", failures=seen.failures) if seen.failures else ""
-            raise ToolError(f"{seen.problem or 'No test fails on the unfixed code.'}\n{shown}".strip())
-        return self.shown_red(tests, seen.failures)
-
-    def shown_red(self, tests: Tests, failures: Sequence[Failure]) -> str:
-        """The failures as later roles see them, provided that one shows what the Tester said it would."""
-        shown = render("red", failures=failures)
-        expected = " ".join(tests.expected_failure.split()).removeprefix("E ")
-        if not expected or not any(
-            expected in " ".join(f"{f.message} {f.details}".split()) for f in failures
-        ):
-            raise ToolError(
-                "No failure shows your `expected_failure`. If the tests fail for another reason than the "
-                f"issue's, correct them; otherwise quote from what the gate saw:\n{shown}"
-            )
-        return shown
-
-    def turn(
-        self,
-        role: Role[H],
-        patch: bytes,
-        check: Check[H] = lambda *_: "Accepted.",
-        /,
-        **values: object,
-    ) -> Turn[H]:
-        self._rounds[role.name] += 1
-        number = self._rounds[role.name]
-        name, label = f"{role.name.lower()}-{number}", f" (round {number})" if number > 1 else ""
-        kind: type[Turn[H]] = Turn[role.handoff]  # type: ignore[name-defined]
-        if finished := self.journal.recall(name, kind):
-            return finished
-        self.stage(f"{role.name}{label}: {role.activity}")
+    def diff(self, draft: Draft, side: Literal["tests", "fix"]) -> str:
         project = self.project
-        authority = Authority(role, project.gate, project.repository)
-        with Workspace(project.environment, project.repository, project.base, patch) as workspace:
-            desk = Desk(workspace, lambda query: project.index.search(project.base, query), authority.forbids)
-            conversation = Conversation(
-                role,
-                self.cast,
-                self.model,
-                self.journal,
-                desk,
-                lambda h: check(h, authority, workspace),
-                self.progress,
-            )
-            diff = clip(project.repository.readable_diff(project.base, workspace.start), MAX_DIFF)
-            task = render(role.prompt or role.name.lower(), round=label, diff=diff, **values)
-            handoff, seen = conversation.run(name, self.briefing, task, self.screenshots)
-            kept = (
-                project.repository.diff(project.base, formatted(project, workspace))
-                if role.may_change
-                else patch
-            )
-        turn = kind(handoff=handoff, seen=seen, patch=kept)
-        self.journal.keep(name, turn)
-        return turn
+        tree = getattr(project.gate.split(self.tree(draft.patch)), side)
+        return clip(project.repository.readable_diff(project.base, tree), MAX_DIFF)
 
-    def note(self, who: str, what: str) -> None:
-        self.attempts.append(Attempt(who=who, what=what))
+    def _gate(self, tree: str, named: Sequence[str] = ()) -> Verdict:
+        allowed = self.project.config.allow_changed_tests and self.may_amend_tests
+        return self.project.gate.verify(tree, allow_changed_tests=allowed, watch=named)
+
+    def _lost_proof(self, verdict: Verdict) -> str:
+        lost = [test for test in self.must_stay_red if test not in verdict.fail_to_pass]
+        said = f"Tests that proved the fix no longer go from red to green: {', '.join(lost[:5])}."
+        return said if lost else ""
+
+    def _for_authors(self, judged: Judged) -> Verdict:
+        """Any output may quote a held-back test, so the authors get a verdict on a tree that has none."""
+        if not self.held_back:
+            return judged.verdict
+        whole = self.tree(judged.draft.patch)
+        tree = self.held_back.conceal(whole)
+
+        def judge() -> Verdict:
+            self.stage("Gate: testing the fix without the held-back tests")
+            return lint(self.project, self.project.gate.split(whole).fix) or self._gate(tree)
+
+        verdict = self.journal.step(f"shown/{tree}", Verdict, judge)
+        if not verdict.proof:
+            return verdict
+        if judged.verdict.reason.startswith("The lint command"):
+            return Verdict(verdict="rejected", reason=f"{judged.verdict.reason} The fault is in the tests.")
+        reason = "All the tests that you can see pass, but not those that the Tester held back."
+        return Verdict(verdict="rejected", reason=reason)
 
 
-def _faults(verdict: Verdict) -> int:
-    """A rejection that names no test, such as one for a protected path, counts as the worst."""
-    return (
-        0
-        if verdict.proof
-        else len({*verdict.regressions, *(f.test for f in verdict.failures)}) or sys.maxsize
-    )
+def see_change(change: Change, authority: Authority, workspace: Workspace) -> str:
+    authority.check(workspace, change.files)
+    return "Accepted."

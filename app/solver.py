@@ -6,7 +6,6 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from agents.cancellation import Cancellation
-from agents.claude import Claude
 from agents.context.briefing import write_briefing
 from agents.context.discussion import Discussion
 from agents.context.index.index import Index
@@ -14,11 +13,11 @@ from agents.context.memory.episode import MAX_DIFF, MAX_TEXT, Episode, files_and
 from agents.context.memory.recall import Recall, Recollection
 from agents.journal import Journal, Ledger, Spend
 from agents.outcome import Fix, Outcome, Precedent, Record, Stop
-from agents.prices import tariff
 from agents.project import Issue, Project
 from agents.team import Team
 from agents.workflows import conduct, find_workflow
 from app.github.records import PullRequest
+from app.models import Models
 from app.settings import Settings
 from app.store.database import Database
 from app.store.episodes import Episodes
@@ -71,18 +70,21 @@ class Briefing(Record):
 
 class Solver:
     def __init__(self, settings: Settings, database: Database, backend: Backend) -> None:
-        settings.require("anthropic_api_key")
+        """Raises `ConfigError` if the settings of the models are incomplete."""
         self._settings = settings
         self._database = database
         self._backend = backend
-        self._tariff = tariff(settings.model, settings.prices)
+        self._models = Models(settings)
 
     def solve(self, task: Task, cancellation: Cancellation, stage: Progress, progress: Progress) -> Outcome:
         """Safe to call again after a crash or a `JobError`: it goes on from the last recorded step."""
         workflow = find_workflow(task.config.workflow)
         ledger = task.ledger or StoredLedger(self._database, task.run_id)
         journal = Journal(ledger, self._budget(task.config), cancellation)
-        with closing(self._backend.fleet(task.run_id)) as fleet, closing(self._model(cancellation)) as model:
+        with (
+            closing(self._backend.fleet(task.run_id)) as fleet,
+            self._models.open(cancellation) as (model, by_role),
+        ):
             cancellation.on_cancel(fleet.close)
             with ThreadPoolExecutor(1) as pool:
                 gathering = pool.submit(self._gather, task, journal)
@@ -93,8 +95,19 @@ class Solver:
                     lambda: self._brief(task, project, gathering.result, stage, progress),
                 )
             background = gathering.result()
+            # An ablation measures a workflow. A follow-up needs all its roles.
+            without = frozenset(self._settings.without)
             team = Team(
-                project, briefing.text, model, journal, stage, progress, background.discussion.screenshots
+                project,
+                briefing.text,
+                model,
+                journal,
+                stage,
+                progress,
+                background.discussion.screenshots,
+                models=by_role,
+                without=without & {"index"} if task.follow_up else without,
+                lanes=self._settings.max_parallel_agents,
             )
             if task.follow_up:
                 try:
@@ -159,7 +172,11 @@ class Solver:
     def _gather(self, task: Task, journal: Journal) -> Background:
         if recorded := journal.recall("background", Background):
             return recorded
-        background = Background(recalled=self._recall(task), discussion=task.discussion())
+        recalled, discussion = self._recall(task), task.discussion()
+        if self._models.provider.is_local:
+            # Most local models refuse a request with an image.
+            discussion = discussion.model_copy(update={"screenshots": []})
+        background = Background(recalled=recalled, discussion=discussion)
         journal.keep("background", background)
         return background
 
@@ -196,11 +213,3 @@ class Solver:
     def _budget(self, config: RepoConfig) -> Spend:
         allowed = self._settings.max_cost_usd
         return Spend(min(allowed, config.max_cost_usd or allowed), MAX_CALLS, self._settings.max_minutes * 60)
-
-    def _model(self, cancellation: Cancellation) -> Claude:
-        settings = self._settings
-        assert settings.anthropic_api_key
-        key = settings.anthropic_api_key.get_secret_value()
-        return Claude(
-            settings.model, self._tariff, cancellation, api_key=key, base_url=settings.anthropic_base_url
-        )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from agents.outcome import Outcome
+from agents.outcome import Assessed, Outcome
 from app.cli.terminal import Ticker, headline, say
 from sandbox.backends.interface import Backend
 from sandbox.environments.environment import Environment
@@ -45,6 +45,7 @@ def show_outcome(outcome: Outcome) -> None:
         words = outcome.fix.explanation
         say(f"\n{words.title}", "bold")
         say("\n".join(filter(None, [words.cause, words.fix, words.caution])))
+        _section("Acceptance criteria", [*map(_criterion, outcome.fix.criteria)])
         _show_proof(outcome.fix.proof)
         return
     _section("What was tried", [f"{attempt.who}: {attempt.what}" for attempt in outcome.attempts])
@@ -62,6 +63,11 @@ def _show_proof(proof: Proof) -> None:
     _section("Already failing", proof.already_failing)
     _section("Notes", proof.notes)
     say(f"\nStill passing: {count(proof.still_passing, 'other test')}.\nTo reproduce: {proof.command}")
+
+
+def _criterion(criterion: Assessed) -> str:
+    tests = (f"{each.test}: {each.result}{', held back' * each.held_back}" for each in criterion.tests)
+    return "\n      ".join([f"{criterion.text} (weight {criterion.weight}, {criterion.state})", *tests])
 
 
 def _failure(failure: Failure) -> str:

@@ -39,10 +39,11 @@ def main(
         namespace, name = enrol_local(database, repo)
         task = Task(new_run_id(), namespace, repository, base, config, issue)
         show_backend(backend, ticker)
-        episodes = Episodes(database, namespace)
-        learn_history(episodes, repository, base)
-        if episodes.entries(repository.date(base)):
-            fetch_embeddings(settings, ticker.detail)
+        if "memory" not in settings.without:
+            episodes = Episodes(database, namespace)
+            learn_history(episodes, repository, base)
+            if episodes.entries(repository.date(base)):
+                fetch_embeddings(settings, ticker.detail)
         outcome = _solve(solver, task, ticker)
         runs.add_local(task.run_id, namespace, name, issue.title, started, outcome)
         if outcome.fix:

@@ -19,10 +19,9 @@ def answer(*blocks: Json) -> Answer:
 
 
 def speaker(request: Json) -> str:
-    """Whose conversation this is: `Coder`, or `Debugger (round 2)`."""
+    """Whose conversation this is: `Coder`, `Coder (2 of 3)` or `Debugger (round 2)`. Empty for a probe."""
     heading = re.match(r"# Your role: (.*)", request["messages"][0]["content"][-1]["text"])
-    assert heading
-    return heading[1]
+    return heading[1] if heading else ""
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,8 @@ class Script:
     lines: Mapping[str, Sequence[Line]]
 
     def __call__(self, request: Json) -> Answer | Refusal:
-        who = speaker(request)
+        if not (who := speaker(request)):
+            return answer({"type": "text", "text": "OK"})
         lines = self.lines.get(who) or self.lines.get(who.split()[0])
         if not lines:
             return Refusal(400, "invalid_request_error", f"The script has no lines for the {who}")

@@ -75,6 +75,14 @@ def test_single_unit(text, seconds):
 }
 
 _CAUSE = "`parse` matched only the first number and unit, and ignored the rest of the text."
+CRITERIA = [
+    {"text": "A duration with several units is the sum of its parts.", "weight": 3},
+    {"text": "Text that is not a duration is still refused.", "weight": 2},
+]
+CHECKS = [
+    {"criterion": 1, "tests": [f"{TESTS}::test_combined_units"]},
+    {"criterion": 2, "tests": [f"{TESTS}::test_rejects_words"]},
+]
 
 LINES: dict[str, list[Line]] = {
     "Planner": [
@@ -88,7 +96,7 @@ LINES: dict[str, list[Line]] = {
                 decision="fix",
                 cause=_CAUSE,
                 approach="Add up every number and unit.",
-                criteria=["1h30m is 5400 seconds.", "Three units work as well as two."],
+                criteria=CRITERIA,
             )
         ),
     ],
@@ -103,6 +111,7 @@ LINES: dict[str, list[Line]] = {
                 summary="Added `test_combined_units`, for two units and for three.",
                 files=[TESTS],
                 expected_failure="assert 3600 == 5400",
+                checks=CHECKS,
             )
         ),
     ],

@@ -2,14 +2,12 @@ from contextlib import closing
 
 import pytest
 
-from agents.context.index.index import Index
-from agents.project import Project
 from app.standins import story
 from app.standins.model import ModelStandIn
-from sandbox.config import RepoConfig
-from sandbox.environments.environment import prepare_environment
-from sandbox.gate.gate import Gate
-from sandbox.repository import Repository
+from app.store.database import Database
+from app.store.ledger import StoredLedger
+from tests.agents import tiny
+from tests.agents.rig import Rig, open_project
 from tests.builders import commit
 from tests.scripts import script
 
@@ -33,9 +31,25 @@ def project(any_backend, tmp_path_factory):
         "dos.txt": b"one\r\ncaf\xe9\r\nthree\r\n",
         "AGENTS.md": "Prefer regular expressions.\n",
     }
-    base = commit(story.create_project(folder / "repo"), awkward)
-    with Repository.borrow(folder / "repo") as repository, closing(any_backend.fleet("agents")) as fleet:
-        config = RepoConfig()
-        environment = prepare_environment(fleet, repository, base, config, namespace="agents")
-        gate = Gate(repository, base, config, environment, cache=folder / "gate")
-        yield Project(repository, base, config, environment, gate, Index(repository, folder / "index"))
+    commit(story.create_project(folder / "repo"), awkward)
+    with open_project(any_backend, folder, "agents") as project:
+        yield project
+
+
+@pytest.fixture(scope="session")
+def tiny_project(any_backend, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tiny")
+    commit(folder / "repo", tiny.FILES)
+    with open_project(any_backend, folder, "tiny") as project:
+        yield project
+
+
+@pytest.fixture
+def ledger(tmp_path):
+    with closing(Database(tmp_path)) as database:
+        yield StoredLedger(database, "run")
+
+
+@pytest.fixture
+def rig(tiny_project, model, ledger):
+    return Rig(tiny_project, model, ledger, tiny.LINES)

@@ -6,6 +6,7 @@ from agents.cancellation import Cancellation, Cancelled
 from agents.claude import ATTEMPTS, Claude
 from agents.model import MALFORMED, ModelError, Request, Usage
 from agents.prices import Price, tariff
+from agents.providers import Provider
 from app.standins.model import Answer, Refusal
 from app.standins.script import answer, call
 from sandbox.errors import ConfigError
@@ -33,8 +34,8 @@ def opening(task="Task"):
 def ask(model, *answers, cancellation=None, messages=None, key=None):
     replies = iter(answers)
     model.script = lambda request: reply(request) if callable(reply := next(replies)) else reply
-    price = Price(input=1, output=1).cost
-    claude = Claude("m", price, cancellation or Unhurried(), api_key=key or model.api_key, base_url=model.url)
+    price, provider = Price(input=1, output=1).cost, Provider(key=key or model.api_key, url=model.url)
+    claude = Claude("m", price, cancellation or Unhurried(), provider)
     try:
         return claude.reply(Request([], "System", messages or opening()))
     finally:
@@ -80,7 +81,7 @@ def test_a_long_outage_is_an_error_that_can_be_waited_out(model):
     [
         (Refusal(429, "rate_limit_error", error_code="enforced_spend_limit_reached"), "spending limit"),
         (Refusal(404, "not_found_error"), "AGENT_FIX_MODEL"),
-        (Refusal(400, "invalid_request_error", "prompt is too long"), "prompt is too long"),
+        (Refusal(400, "invalid_request_error", "effort is not supported"), "effort is not supported"),
     ],
 )
 def test_lasting_trouble_is_named_and_not_retried(model, refusal, words):
@@ -144,6 +145,9 @@ TOKENS = Usage(input=10_000, output=10_000, cache_read=10_000, cache_write_5m=10
         ("claude-sonnet-5-6", {}, 0.02 + 0.10 + 0.002 + 0.025 + 0.04),
         ("claude-opus-5-5", {}, 0.04 + 0.20 + 0.002 + 0.05 + 0.08),
         ("claude-sonnet-5-6", {"claude-sonnet-5-6": Price(input=0, output=1)}, 0.01),
+        ("eu.anthropic.claude-sonnet-5-6", {}, 0.02 + 0.10 + 0.002 + 0.025 + 0.04),
+        ("anthropic.claude-opus-5-5-v1:0", {}, 0.04 + 0.20 + 0.002 + 0.05 + 0.08),
+        ("claude-sonnet-5-6@20261101", {"claude-sonnet-5-6": Price(input=0, output=1)}, 0.01),
     ],
 )
 def test_prices(name, prices, dollars):

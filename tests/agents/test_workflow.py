@@ -1,47 +1,27 @@
 """`qa-first` with real sandboxes, a real gate and a real store. Only the model is scripted."""
 
-from contextlib import closing
-
 import pytest
 
-from agents.cancellation import Cancellation
-from agents.claude import Claude
 from agents.conversation import STOP_AT_REPEATS
-from agents.journal import Journal, Spend
+from agents.journal import Spend
 from agents.model import ModelError
-from agents.prices import tariff
-from agents.project import Issue
-from agents.team import Team
-from agents.workflows import conduct, qa_first
 from app.standins import story
 from app.standins.model import Answer, Refusal
 from app.standins.script import answer, call
-from app.store.database import Database
-from app.store.ledger import StoredLedger
-from sandbox.text import silent
+from tests.agents.rig import ROOMY, Rig
 from tests.scripts import coder, said_to, script, speakers
 
 ASK = answer(call("submit_plan", decision="ask", cause="Which version?"))
 GIVE_UP = answer(call("submit_tests", summary="It gave 5400.", reproduced=False))
 STOP_HERE = [Answer(stop_reason="refusal")]
 WRITE_TEST, SUBMIT_TEST = story.LINES["Tester"]
-ROOMY = Spend(cost_usd=5, calls=400, seconds=3600)
-
-
-@pytest.fixture
-def ledger(tmp_path):
-    with closing(Database(tmp_path)) as database:
-        yield StoredLedger(database, "run")
 
 
 @pytest.fixture
 def solve(project, model, ledger):
     def solve(budget=ROOMY, briefing="The briefing.", **lines):
-        model.script, cancellation = script(**lines), Cancellation()
-        price = tariff("claude-sonnet-5-6", {})
-        with closing(Claude("m", price, cancellation, api_key=model.api_key, base_url=model.url)) as claude:
-            team = Team(project, briefing, claude, Journal(ledger, budget, cancellation), silent, silent)
-            return conduct(qa_first, team, Issue(story.TITLE, story.BODY))
+        rig = Rig(project, model, ledger, script().lines)
+        return rig.run("qa-first", lines, budget=budget, briefing=briefing)
 
     return solve
 
@@ -182,3 +162,4 @@ def test_the_critic_gets_no_reasoning_and_a_failed_explainer_loses_no_fix(solve,
     assert "+    parts = re.findall" in said_to(model, "Critic")
     assert "Summed the parts" not in said_to(model, "Critic")
     assert "Add up every number" not in said_to(model, "Critic")
+    assert [[each.result for each in c.tests] for c in outcome.fix.criteria] == [["fixed"], ["passed"]]

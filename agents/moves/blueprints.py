@@ -1,0 +1,43 @@
+"""Recalling related problems, and trying several designs in order of promise."""
+
+from dataclasses import replace
+
+from agents.draft import UNPLANNED
+from agents.moves.repairing import repair
+from agents.outcome import Stop
+from agents.roles import DESIGNER, PREVIEWER
+from agents.team import Draft, Team
+from sandbox.gate.verdict import Proof
+from sandbox.text import count
+
+
+def preview(team: Team) -> Draft:
+    if not team.has(PREVIEWER):
+        return UNPLANNED
+    recalled = team.turn(PREVIEWER, b"").handoff
+    return replace(UNPLANNED, preview="\n".join(f"- {x}" for x in [*recalled.problems, *recalled.techniques]))
+
+
+def design(team: Team, draft: Draft) -> list[str]:
+    """Approaches, the best scored first."""
+    if not team.has(DESIGNER):
+        return [draft.plan.approach]
+    drawn = team.turn(DESIGNER, draft.patch, draft=draft).handoff.blueprints
+    return [blueprint.steps for blueprint in sorted(drawn, key=lambda blueprint: -blueprint.score)]
+
+
+def first_proven(team: Team, draft: Draft, approaches: list[str], *, attempts: int) -> tuple[Draft, Proof]:
+    """Each approach starts from the latest tests and no fix."""
+    for number, approach in enumerate(approaches, 1):
+        latest = team.tested or draft
+        patch = team.patch(team.project.gate.split(team.tree(latest.patch)).tests)
+        start = replace(latest, plan=draft.plan.model_copy(update={"approach": approach}), patch=patch)
+        team.history.clear()
+        team.note(DESIGNER.name, f"Blueprint {number}: {approach}", to_authors="")
+        try:
+            return repair(team, team.code(replace(start, account="")), attempts=attempts)
+        except Stop as stop:
+            if stop.state != "not_fixed":
+                raise
+            last = stop
+    raise Stop("not_fixed", f"No fix came of {count(len(approaches), 'blueprint')}. {last}")

@@ -1,0 +1,66 @@
+"""A team with real sandboxes, a real gate and a real store, whose model is scripted."""
+
+import json
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+
+from agents.cancellation import Cancellation
+from agents.context.index.index import Index
+from agents.journal import Journal, Spend
+from agents.project import Issue, Project
+from agents.team import Team
+from agents.workflows import conduct, find_workflow
+from app.models import Models
+from app.settings import Settings
+from app.standins.script import Script, speaker
+from sandbox.config import load_config
+from sandbox.environments.environment import prepare_environment
+from sandbox.gate.gate import Gate
+from sandbox.repository import Repository
+from sandbox.text import silent
+
+ROOMY = Spend(cost_usd=5, calls=400, seconds=3600)
+
+
+@contextmanager
+def open_project(backend, folder, namespace):
+    """The repository in `folder/repo`."""
+    with Repository.borrow(folder / "repo") as repository, closing(backend.fleet(namespace)) as fleet:
+        base = repository.commit("HEAD")
+        config = load_config(repository, base)
+        environment = prepare_environment(fleet, repository, base, config, namespace=namespace)
+        gate = Gate(repository, base, config, environment, cache=folder / "gate")
+        yield Project(repository, base, config, environment, gate, Index(repository, folder / "index"))
+
+
+@dataclass
+class Rig:
+    project: Project
+    model: object
+    ledger: object
+    lines: dict
+
+    def run(self, workflow, lines=(), *, budget=ROOMY, briefing="The briefing.", config=(), **variables):
+        """`variables` are the operator's settings, without their prefix. A second call resumes the run."""
+        self.model.script, cancellation = Script({**self.lines, **dict(lines)}), Cancellation()
+        account = {"ANTHROPIC_API_KEY": self.model.api_key, "ANTHROPIC_BASE_URL": self.model.url}
+        settings = Settings.model_validate(account | {f"AGENT_FIX_{k}": v for k, v in variables.items()})
+        project = replace(self.project, config=self.project.config.model_copy(update=dict(config)))
+        with Models(settings).open(cancellation) as (default, by_role):
+            journal = Journal(self.ledger, budget, cancellation)
+            options = {"models": by_role, "without": settings.without, "lanes": settings.max_parallel_agents}
+            team = Team(project, briefing, default, journal, silent, silent, **options)
+            return conduct(find_workflow(workflow), team, Issue("The title", "The body."))
+
+    def requests(self, who):
+        """Of each conversation whose heading starts so."""
+        return [each.request for each in self.model.exchanges if speaker(each.request).startswith(who)]
+
+    def seen_by(self, who):
+        """Every byte that was sent in those conversations."""
+        assert self.requests(who)
+        return json.dumps([request["messages"] for request in self.requests(who)])
+
+    def file(self, patch, path):
+        repository = self.project.repository
+        return (repository.read(repository.apply(self.project.base, patch), path) or b"").decode()
