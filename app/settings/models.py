@@ -6,11 +6,11 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, Json, SecretStr
 
 from agents.ablation import ROLE_NAMES, switched_off
+from agents.handoffs import Text
 from agents.prices import Price
 from agents.providers import OLLAMA_URL, Effort, Provider, ProviderName
 from agents.window import SMALLEST_CONTEXT
 from app.settings.fields import PREFIX, Section, Url, variable
-from sandbox.config import Strings
 from sandbox.errors import ConfigError
 
 _NEEDS = {
@@ -25,7 +25,7 @@ _LIBRARIES = {"bedrock": "botocore", "vertex": "google.auth"}
 class RoleSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    model: Strings = []
+    model: Annotated[list[Text], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] = []
     """Each turn of the role takes the next."""
     effort: Effort | None = None
 

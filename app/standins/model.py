@@ -12,7 +12,7 @@ from typing import Literal, Self
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from agents.model import Json
@@ -53,6 +53,10 @@ class Exchange:
         return hashlib.sha256(json.dumps(self.request, sort_keys=True).encode()).hexdigest()
 
 
+def _sse(event: Json) -> bytes:
+    return f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode()
+
+
 class ModelStandIn:
     """Answers with whatever `script` returns. The script runs in a thread, and may block."""
 
@@ -67,17 +71,21 @@ class ModelStandIn:
         self._stack = ExitStack()
 
     def __enter__(self) -> Self:
-        app = Starlette(routes=[Route("/v1/messages", self._messages, methods=["POST"])])
-        self.url = self._stack.enter_context(loopback.serve(app))
+        self.url = self._stack.enter_context(loopback.serve(Starlette(routes=self.routes())))
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
+    def routes(self) -> list[Route]:
+        return [Route("/v1/messages", self._messages, methods=["POST"])]
+
     async def _messages(self, http: Request) -> Response:
+        return await self.respond(http, await http.json())
+
+    async def respond(self, http: Request, request: Json, frame: Callable[[Json], bytes] = _sse) -> Response:
         if http.headers.get("authorization") != f"Bearer {self.api_key}":
             return _refuse(Refusal(401, "authentication_error", "invalid API key"))
-        request = await http.json()
         if problem := broken_rule(request):
             self.violations.append(problem)
             return _refuse(Refusal(400, "invalid_request_error", problem))
@@ -87,8 +95,8 @@ class ModelStandIn:
         answer = await run_in_threadpool(self.script, request)
         if isinstance(answer, Refusal):
             return _refuse(answer)
-        lines = (f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in _events(request, answer, usage))
-        return StreamingResponse(lines, media_type="text/event-stream")
+        frames = b"".join(map(frame, _events(request, answer, usage)))
+        return Response(frames, media_type="text/event-stream")
 
 
 def _refuse(refusal: Refusal) -> Response:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from app.standins.script import Line, answer, call
+from sandbox.config import CONFIG_PATH
 from sandbox.git import git
 
 TITLE = "parse() drops the minutes from 1h30m"
@@ -148,8 +149,9 @@ LINES: dict[str, list[Line]] = {
 }
 
 
-def create_project(folder: Path) -> Path:
-    for name, content in FILES.items():
+def create_project(folder: Path, workflow: str | None = None) -> Path:
+    settings = {CONFIG_PATH: f'workflow = "{workflow}"\n'} if workflow else {}
+    for name, content in (FILES | settings).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content)
     git(folder, "init", "--quiet", "--initial-branch=main")

@@ -104,7 +104,7 @@ def test_a_criterion_may_be_checked_by_probing_the_application_on_loopback(rig):
 
 
 def table(criteria):
-    return str(messages._templates().get_template("_criteria.md").module.table(criteria))
+    return str(messages._templates(1).get_template("_criteria.md").module.table(criteria))
 
 
 def test_the_table_shows_criterion_test_and_result_and_names_what_nothing_checks():
@@ -126,4 +126,4 @@ def test_the_table_shows_criterion_test_and_result_and_names_what_nothing_checks
 def test_the_table_is_bounded(filler):
     tests = [Checked(test=filler * 5000, result="fixed")] * 50
     criteria = [Assessed(text=filler * 5000, weight=1, tests=each) for each in (tests, []) for _ in range(99)]
-    assert len(table(criteria)) < 20_000
+    assert len(table(criteria)) < 18_000
