@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --disable-pip-version-check
+PINNED := --quiet --constraint constraints.txt
 
 .PHONY: demo test lint bench install host constraints
 
@@ -27,7 +29,10 @@ host:
 
 .venv/installed: pyproject.toml constraints.txt | host
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	$(PIP) $(PINNED) uv
+	@# uv is several times quicker, but does not read pip's settings.
+	$(BIN)/uv pip install --python $(BIN)/python --compile-bytecode $(PINNED) --editable '.[dev]' || \
+		$(PIP) $(PINNED) --editable '.[dev]'
 	@touch $@
 
 # Pins the newest versions that pyproject.toml allows.

@@ -142,7 +142,7 @@ class Job:
 
     def receipt(self, run_id: str | None = None) -> messages.Receipt:
         spend = StoredLedger(self.services.database, run_id or self.id).spent()
-        return messages.Receipt(run_id or self.id, self.services.settings.model, spend)
+        return messages.Receipt(run_id or self.id, ", ".join(self.services.settings.model_names()), spend)
 
     def _progress(self, detail: str) -> None:
         self.log.info("Progress", detail=detail)

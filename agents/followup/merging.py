@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from agents.authority import Authority
+from agents.followup.carrying import carried_over
 from agents.followup.roles import CAST, RESOLVER
 from agents.handoffs import Change
 from agents.outcome import Fix, Outcome, Stop
@@ -28,7 +29,7 @@ class Recheck:
         verdict = team.verify(_draft(self.earlier, self.patch))
         if not verdict.proof:
             return Outcome(state="not_fixed", reason=verdict.reason, failures=verdict.failures)
-        fix = self.earlier.model_copy(update={"patch": self.patch, "proof": verdict.proof})
+        fix = carried_over(self.earlier, team.project, self.patch, verdict.proof)
         return Outcome(state="fixed", reason=verdict.reason, fix=fix)
 
 
@@ -71,7 +72,7 @@ class BringIn:
             if left := self._unresolved(project, proof.tree):
                 raise Stop("not_fixed", f"Conflict markers are left in {', '.join(left)}.")
             team.review(draft, proof)
-        fix = self.earlier.model_copy(update={"patch": draft.patch, "proof": proof})
+        fix = carried_over(self.earlier, project, draft.patch, proof)
         return Outcome(state="fixed", reason=draft.account, fix=fix, attempts=team.attempts)
 
     def _looks_fixed(self, project: Project, tests: list[str]) -> bool:

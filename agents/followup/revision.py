@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from agents.authority import Authority
 from agents.context.markup import visible
 from agents.context.tokens import fit
+from agents.followup.carrying import carried_over
 from agents.followup.merging import check_in_bounds
 from agents.followup.roles import CAST, RECODER, RESPONDER, RETESTER, REVISER, Responses, Triage
 from agents.handoffs import Explanation, Tests
@@ -69,8 +70,8 @@ class Revision:
             return team.ending(stop).model_copy(update={"replies": answers})
         said = self._respond(team, triage, draft, proof, reservation)
         explanation = Explanation.model_validate(said.model_dump(include=set(Explanation.model_fields)))
-        fix = self.earlier.model_copy(
-            update={"patch": draft.patch, "proof": proof, "explanation": explanation}
+        fix = carried_over(self.earlier, team.project, draft.patch, proof).model_copy(
+            update={"explanation": explanation}
         )
         return Outcome(
             state="fixed", reason=said.commit, fix=fix, replies=said.replies, attempts=team.attempts

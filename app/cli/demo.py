@@ -22,6 +22,7 @@ from app.standins.github_hosted import HostedPull, HostedRepo
 from app.standins.github_people import Person
 from app.standins.model import ModelStandIn
 from app.standins.script import Script
+from app.standins.variations import lines_for
 from app.store.intake import namespace_of
 from app.wiring import open_backend
 from sandbox.errors import JobError
@@ -44,8 +45,12 @@ def main(workflow: str | None, as_json: bool) -> int:
         backend = open_backend(settings)
         show_backend(backend, ticker)
         github = stack.enter_context(GitHubStandIn(folder / "github"))
-        model = stack.enter_context(ModelStandIn(sequel.TwoParts(Script(story.LINES), Script(sequel.LINES))))
-        repo = github.add_repository("demo/timespan", story.create_project(folder / "timespan"))
+        model = stack.enter_context(
+            ModelStandIn(sequel.TwoParts(Script(lines_for(workflow or "qa-first")), Script(sequel.LINES)))
+        )
+        repo = github.add_repository(
+            "demo/timespan", story.create_project(folder / "timespan", workflow=workflow)
+        )
         stack.callback(backend.remove_snapshots, f"{namespace_of(repo.id)}-")
         sandbox = {
             "AGENT_FIX_SANDBOX": backend.name,

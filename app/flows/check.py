@@ -34,7 +34,7 @@ class Check(Following):
         checks.begin(commit, self.job.id)
 
     def _solve(self, standing: Standing, commit: str) -> Outcome:
-        with self.job.repository(commit, standing.latest.base) as repository:
+        with self.job.repository(commit, standing.latest.base, standing.earlier.proof.base) as repository:
             base = merge_base(repository, commit, standing.latest.base)
             task = self.job.task(repository, standing.latest.model_copy(update={"base": base}))
             outcome = self.job.solve(task, Recheck(standing.earlier, repository.diff(base, commit)))

@@ -33,7 +33,7 @@ class Revise(Following):
         return feedback
 
     def _solve(self, standing: Standing) -> Outcome:
-        with self.job.repository(standing.head) as repository:
+        with self.job.repository(standing.head, standing.earlier.proof.base) as repository:
             patch = repository.diff(standing.fork_point, standing.head)
             revision = Revision(standing.earlier, patch, [piece.remark for piece in self.feedback])
             return self.job.solve(self.job.task(repository, standing.start), revision, revision.addendum())

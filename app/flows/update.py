@@ -38,6 +38,8 @@ class Update(Following):
         return _Preview(tree=merged.tree, conflicts=bool(merged.conflicts))
 
     def _solve(self, standing: Standing) -> Outcome:
-        with self.job.repository(standing.head, standing.latest.base) as repository:
+        with self.job.repository(
+            standing.head, standing.latest.base, standing.earlier.proof.base
+        ) as repository:
             bring_in = BringIn(standing.earlier, merge(repository, standing.head, standing.latest.base))
             return self.job.solve(self.job.task(repository, standing.latest), bring_in)

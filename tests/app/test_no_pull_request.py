@@ -50,8 +50,7 @@ def test_a_test_that_never_failed(world):
 
 
 def test_a_regression_left_after_three_attempts(world):
-    tinker = answer(call("shell", command=f"echo '# again' >> {story.SOURCE}"))
-    world.model.script = script(Coder=coder(story.HASTY_FIX), Debugger=[tinker, coder("")[1]])
+    world.model.script = script(Coder=coder(story.HASTY_FIX), Debugger=[coder("")[1]])
     number = world.label_new_issue()
     assert world.next_ending()["state"] == "not_fixed"
     assert speakers(world.model)[3:] == ["Debugger", "Debugger (round 2)", "Debugger (round 3)"]

@@ -60,6 +60,9 @@ def test_a_label_becomes_a_pull_request_whose_tests_pass(stack, tmp_path, backen
     pytest = [sys.executable, "-m", "pytest", "-q", "-o", "pythonpath=src"]
     assert "6 passed" in subprocess.run(pytest, cwd=tmp_path / "clone", capture_output=True, text=True).stdout
 
+    if backend.name == "docker":  # What follows does not depend on the backend.
+        return
+
     # An issue has one open pull request.
     world.send(world.repo.unlabel(number))
     world.send(world.repo.label(number))

@@ -31,10 +31,14 @@ def change(*calls, files=(SOURCE,)):
     return [answer(*calls, call("submit_change", summary="Changed.", files=files))]
 
 
-def new_test(name, assertion, expected):
+def new_test(name, assertion, expected, **more):
     before = "    def test_even"
     written = edit(TESTS, before, f"    def {name}(self):\n        self.assertEqual({assertion})\n\n{before}")
-    return [answer(written, call("submit_tests", summary="Added.", files=[TESTS], expected_failure=expected))]
+    return [
+        answer(
+            written, call("submit_tests", summary="Added.", files=[TESTS], expected_failure=expected, **more)
+        )
+    ]
 
 
 def triage(*actions, **more):
@@ -55,7 +59,12 @@ LINES = {
     "Planner": [
         answer(call("submit_plan", decision="fix", cause="Floor.", approach="Divide.", criteria=["1.5"]))
     ],
-    "Tester": new_test("test_odd", "calc.half(3), 1.5", "1 != 1.5"),
+    "Tester": new_test(
+        "test_odd",
+        "calc.half(3), 1.5",
+        "1 != 1.5",
+        checks=[{"criterion": 1, "tests": ["tests.test_calc.Calc.test_odd"]}],
+    ),
     "Coder": change(edit(SOURCE, BUG, FIX)),
     "Critic": [answer(call("submit_review", decision="approve", reason="Right."))],
     "Explainer": [answer(call("submit_explanation", **WORDS))],

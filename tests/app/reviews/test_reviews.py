@@ -46,7 +46,7 @@ def test_one_review_makes_one_proven_commit_and_a_reply_in_each_thread(office):
     ):
         assert expected in pull.body
     assert (pull.body.startswith("A maintainer's note."), pull.body.endswith("And another.")) == (True, True)
-    assert pull.body.count("### Proof") == 1
+    assert pull.body.count("### Proof") == pull.body.count("### Acceptance criteria") == 1
     assert [check.conclusion for commit in pull.commit_ids for check in office.checks(commit)] == [
         "success"
     ] * 2
@@ -110,6 +110,7 @@ def test_a_revision_that_is_not_proven_pushes_nothing(office):
     office.lines(Reviser=retired, Tester=renamed)
     assert office.after(office.ann.comment(pull.number, "/agent-fix retry I do mean it"))["state"] == "fixed"
     assert all(words in said_to(office.model, "Reviser") for words in ("Rename it.", "I do mean it"))
+    assert "test_odd" not in pull.body
 
     office.lines()
     assert office.after(office.ann.comment(pull.number, "/agent-fix more"))["state"] == "over_budget"

@@ -1,0 +1,26 @@
+"""What a fix keeps when it is proven again."""
+
+from agents.outcome import Fix
+from agents.project import Project
+from sandbox.gate.verdict import Proof
+
+
+def carried_over(earlier: Fix, project: Project, patch: bytes, proof: Proof) -> Fix:
+    """The table of criteria stays only while the tests that it names are as they were, and still prove."""
+    proving = {failure.test for failure in proof.fail_to_pass}
+    intact = all(failure.test in proving for failure in earlier.proof.fail_to_pass)
+    criteria = earlier.criteria if intact and _tests_only_grew(earlier, project, proof.tree) else []
+    return earlier.model_copy(update={"patch": patch, "proof": proof, "criteria": criteria})
+
+
+def _tests_only_grew(earlier: Fix, project: Project, tree: str) -> bool:
+    repository, base = project.repository, earlier.proof.base
+    for change in repository.changes(base, repository.apply(base, earlier.patch)):
+        added = set(repository.content(change.new).split(b"\n")) - set(
+            repository.content(change.old).split(b"\n")
+        )
+        if project.gate.side(change.path) == "tests" and added - set(
+            (repository.read(tree, change.path) or b"").split(b"\n")
+        ):
+            return False
+    return True
