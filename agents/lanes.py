@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextvars import copy_context
 from typing import TypeVar, cast
 
 from agents.outcome import Stop
@@ -28,7 +29,7 @@ def in_lanes(work: Sequence[Callable[[], T]], lanes: int) -> list[T | Stop]:
 
     pool = ThreadPoolExecutor(lanes, thread_name_prefix="role")
     try:
-        wait(futures := [pool.submit(run, piece) for piece in work])
+        wait(futures := [pool.submit(copy_context().run, run, piece) for piece in work])
     finally:
         # After Ctrl-C, waiting here would keep the caller from cancelling the run.
         pool.shutdown(wait=False, cancel_futures=True)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from contextvars import copy_context
 from dataclasses import dataclass
 
 from agents.cancellation import Cancellation
@@ -87,7 +88,7 @@ class Solver:
         ):
             cancellation.on_cancel(fleet.close)
             with ThreadPoolExecutor(1) as pool:
-                gathering = pool.submit(self._gather, task, journal)
+                gathering = pool.submit(copy_context().run, self._gather, task, journal)
                 project = self._prepare(task, fleet, stage, progress)
                 briefing = journal.step(
                     "briefing",

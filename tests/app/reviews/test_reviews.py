@@ -130,8 +130,8 @@ def test_a_commit_and_feedback_that_arrive_during_a_revision_are_kept(office):
 
     states = [office.next_ending() for _ in range(3)]
 
-    assert [ended["state"] for ended in states] == ["cancelled", "ignored", "fixed"]
-    assert "up to date" in states[1]["reason"]
+    assert [ended["state"] for ended in states] == ["cancelled", "fixed", "ignored"]
+    assert "up to date" in states[2]["reason"]
     assert (pull.commit_ids[1], pull.commits) == (theirs, 3)
     assert (office.git("show", f"{pull.tip}:NOTES"), office.git("show", f"{pull.tip}:{SOURCE}")[:6]) == (
         "Mine.",
