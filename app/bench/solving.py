@@ -3,6 +3,7 @@
 import tempfile
 import threading
 import time
+import traceback
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import closing
@@ -70,7 +71,7 @@ class _Account:
 @dataclass(frozen=True)
 class Work:
     outcome: Outcome
-    error: JobError | None
+    error: Exception | None
     spend: Spend
     tokens: Usage
 
@@ -101,7 +102,9 @@ class Agents:
                 outcome = solver.solve(task, self.cancellation, stage, silent)
             except Cancelled:
                 outcome = Outcome(state="cancelled", reason="The bench stopped first.")
-            except JobError as error:
+            except Exception as error:  # noqa: BLE001 - one task's fault must not hold up the others
+                if not isinstance(error, JobError):
+                    traceback.print_exc()
                 outcome, failure = solver.failure(error), error
             (folder / "outcome.json").write_text(outcome.model_dump_json(indent=2), encoding="utf-8")
             spent = account.spent()

@@ -1,6 +1,7 @@
 """`agent-fix bench run`."""
 
 import hashlib
+import math
 from collections import Counter
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -97,6 +98,8 @@ def _select(entries: list[Entry], options: Options) -> list[Entry]:
 
 def _check(entries: list[Entry], options: Options, sources: Sources, backend: Backend) -> None:
     """Whatever can be found out before any work is paid for."""
+    if math.isnan(options.budget):
+        raise ConfigError("--budget should be a number of dollars.")
     if options.workflow and options.solver != "agents":
         raise ConfigError(f"--solver {options.solver} runs no workflow, so leave --workflow out.")
     problems = [entry.problem for entry in entries]

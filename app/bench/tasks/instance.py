@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from agents.project import Issue
 from app.bench.dataset import SolvedIssue, unpacked
-from app.bench.tasks.names import Names
+from app.bench.tasks.names import Names, canonical
 from app.bench.tasks.problem import Problem, Site
 from sandbox.gate.rig import Rig
 from sandbox.gate.wording import listed
@@ -65,9 +65,7 @@ def run_hidden(site: Site, tree: str, test_patch: str, tests: Sequence[str]) -> 
     repository, targets = site.repository, Targets.of(site.repository, site.base, site.config)
     changes = repository.changes(site.base, repository.apply(site.base, test_patch.encode()))
     tested = repository.overlay(tree, {change.path: change.new for change in changes})
-    # Tests of one class are in one file, and finding it is not cheap.
-    groups = {Names.group(name): name for name in map(Names.canonical, tests)}
-    named = set(map(targets.file_of, groups.values())).intersection(repository.entries(tested))
+    named = {targets.file_of(canonical(name)) for name in tests}.intersection(repository.entries(tested))
     changed = {change.path for change in changes if change.new and targets.is_test_file(change.path)}
     request = Request(Selection(frozenset(named | changed)))
     return tested, Rig(repository, site.environment, targets).run(tested, request)

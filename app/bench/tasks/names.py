@@ -14,22 +14,18 @@ _UNITTEST = re.compile(r"(\w+) \(([\w.]+)\)$")
 _GOOD = ("passed", "xfailed")
 
 
+def canonical(name: str) -> str:
+    """unittest prints `method (module.Class)`, and since Python 3.11 `method (module.Class.method)`."""
+    if "::" in name or not (found := _UNITTEST.search(name)):
+        return name
+    method, owner = found.groups()
+    return f"{owner.removesuffix(f'.{method}')}.{method}"
+
+
 class Names:
     def __init__(self, repository: Repository, tree: str, report: Report) -> None:
         self._repository, self._tree, self._report = repository, tree, report
         self._by_id = {case.id: case for case in report.cases}
-
-    @staticmethod
-    def canonical(name: str) -> str:
-        """unittest prints `method (module.Class)`, and since Python 3.11 `method (module.Class.method)`."""
-        if "::" in name or not (found := _UNITTEST.search(name)):
-            return name
-        method, owner = found.groups()
-        return f"{owner.removesuffix(f'.{method}')}.{method}"
-
-    @staticmethod
-    def group(name: str) -> str:
-        return name.partition("::")[0] if "::" in name else name.rpartition(".")[0]
 
     def passed(self, name: str) -> bool:
         """A name can stand for several tests. One must pass, and none fail."""
@@ -47,7 +43,7 @@ class Names:
         return broken[0].message if broken else self._report.unfinished or "no such test ran"
 
     def _find(self, name: str) -> list[Case]:
-        exact = self._by_id.get(name) or self._by_id.get(self.canonical(name))
+        exact = self._by_id.get(name) or self._by_id.get(canonical(name))
         return [exact] if exact else self._shortened.get(name) or self._described.get(name, [])
 
     @cached_property
