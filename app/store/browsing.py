@@ -49,8 +49,11 @@ class Browser:
         if not (wanted := _SEARCH.fullmatch(search)):
             return []
         conditions: list[sa.ColumnElement[bool]] = [runs.c.number < before] if before else []
-        if state or not search:
+        if not search:
             conditions.append(runs.c.state == state if state else runs.c.state.not_in(ACTIVE))
+        elif state:
+            # As an expression, or SQLite would go by the index of states and read every such row.
+            conditions.append(runs.c.state.concat("") == state)
         if wanted["repository"]:
             conditions.append(runs.c.repository.icontains(wanted["repository"], autoescape=True))
         if wanted["issue"]:

@@ -19,6 +19,7 @@ from sandbox.gate.verdict import Verdict
 _ROLE = re.compile(
     r"(?:(?P<scope>.+)/)?(?P<role>[^/]+)-(?P<round>\d+)(?P<turn>/[0-9a-f]+/\d+(?:/(?P<call>\d+))?)?"
 )
+_THINNEST = 0.8
 _BEFORE_THE_ROLES = ("background", "briefing")
 _GATE = re.compile(r"(?:(?P<scope>.+)/)?(?:gate|shown)/[^/]+")
 
@@ -72,15 +73,14 @@ class Timeline:
         """Where the phase starts and how long it lasts, in percent of the whole."""
         start = self.phases[0].start
         whole = max(each.end for each in self.phases) - start or 1
-        return round(100 * (phase.start - start) / whole, 2), round(
-            100 * (phase.end - phase.start) / whole, 2
-        )
+        length = max(100 * (phase.end - phase.start) / whole, _THINNEST)
+        return round(min(100 * (phase.start - start) / whole, 100 - length), 2), round(length, 2)
 
     def _add(self, step: Step) -> None:
         if step.name.rpartition("/")[2] in _BEFORE_THE_ROLES:
             scope, _, what = step.name.rpartition("/")
             action = Action(step.number, what, output=whole_text(step), seconds=step.seconds)
-            self._phase(step, "Briefing", scope, key=f"{scope}/briefing").actions.append(action)
+            self._phase(step, "Preparation", scope, key=f"{scope}/preparation").actions.append(action)
         elif gate := _GATE.fullmatch(step.name):
             verdict = Verdict.model_validate_json(step.value)
             self._phase(step, "Gate", gate["scope"], key=step.name).verdict = verdict

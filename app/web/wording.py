@@ -41,6 +41,15 @@ def prose(text: str) -> Markup:
     return Markup().join(Markup("<code>%s</code>") % p if i % 2 else p for i, p in enumerate(pieces))
 
 
+def as_lines(value: object) -> list[str]:
+    """Any field of a hand-off, with a line for each item of a list."""
+    if isinstance(value, list):
+        return [line for item in value for line in as_lines(item)]
+    if isinstance(value, dict):
+        return ["; ".join(f"{name}: {', '.join(as_lines(part))}" for name, part in value.items() if part)]
+    return ["yes" if value is True else str(value)]
+
+
 def diff_lines(diff: str | bytes) -> Iterator[tuple[str, str]]:
     """Each line worth showing, after its kind: `file`, `hunk`, `added`, `removed` or `same`."""
     text = diff if isinstance(diff, str) else diff.decode(errors="replace")
@@ -60,6 +69,7 @@ def diff_lines(diff: str | bytes) -> Iterator[tuple[str, str]]:
 
 FILTERS: Mapping[str, Callable[..., Any]] = {
     "ago": ago,
+    "as_lines": as_lines,
     "clip": clip,
     "count": count,
     "diff_lines": diff_lines,

@@ -18,6 +18,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import httpx
+import sqlalchemy as sa
 from starlette.applications import Starlette
 
 from app.settings import Settings
@@ -113,7 +114,8 @@ def main():
             fill(database, options.runs, options.days)
             run_id = longest_run(database)
             if url:  # What autovacuum would have done while the runs came in.
-                with database.reading().execution_options(isolation_level="AUTOCOMMIT") as connection:
+                engine = sa.create_engine(database.url, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
+                with engine.connect() as connection:
                     connection.exec_driver_sql("VACUUM ANALYZE")
             print(f"{name}, {options.runs:,} runs over {options.days} days, {REQUESTS} requests a page")
             medians += measure(database, run_id)

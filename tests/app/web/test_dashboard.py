@@ -18,7 +18,7 @@ from app.store.statistics import DAY, Statistics, today
 from app.web.plots import Plot
 from app.web.timeline import Timeline
 from app.web.trends import Trends
-from app.web.wording import diff_lines, span
+from app.web.wording import as_lines, diff_lines, span
 from tests.app.web.conftest import TOKEN, signed_in, site
 from tests.app.web.records import add_pull, add_run, fixed, record_call, record_story, run_row
 
@@ -167,5 +167,6 @@ def test_bars_stack_under_a_round_axis():
 
 def test_wording():
     assert [span(s) for s in (0.04, 59.6, 3605, 90_000)] == ["0.0 s", "1 min", "1 h", "1 d 1 h"]
+    assert as_lines([{"text": "Adds up", "tests": ["a", "b"], "note": ""}]) == ["text: Adds up; tests: a, b"]
     kinds = [("file", "x.py"), ("hunk", "@@ -1 +1 @@"), ("removed", "--- old"), ("added", "+new")]
     assert list(diff_lines(fixed("new").fix.patch)) == kinds
