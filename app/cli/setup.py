@@ -36,7 +36,11 @@ def main(url: str | None, organisation: str | None, github: str | None) -> None:
     _check_nothing_is_lost(settings, api_url)
 
     steps = [
-        *([] if settings.anthropic_api_key else [f"Add `ANTHROPIC_API_KEY=...` to `{ENV_FILE}`."]),
+        *(
+            []
+            if settings.anthropic_api_key or settings.provider != "anthropic"
+            else [f"Add `ANTHROPIC_API_KEY=...` to `{ENV_FILE}`."]
+        ),
         "Run `agent-fix doctor`.",
         f"Run `agent-fix serve{'' if webhook_url else ' --poll'}`, and label an issue `agent-fix`.",
     ]

@@ -15,11 +15,11 @@ Check = Callable[[Settings], Iterator[Finding]]
 _CHECKS: list[tuple[str, Check, tuple[str, ...]]] = [
     ("settings", host.check_secrecy, ()),
     ("git", host.check_git, ()),
-    ("app", github.check, (f"{PREFIX}APP_ID", f"{PREFIX}PRIVATE_KEY", f"{PREFIX}GITHUB")),
-    ("model", model.check, ("ANTHROPIC", f"{PREFIX}MODEL", f"{PREFIX}PRICES", f"{PREFIX}PROVIDER")),
-    ("disk", host.check_disk, (f"{PREFIX}HOME",)),
-    ("database", host.check_database, (f"{PREFIX}HOME", f"{PREFIX}DATABASE")),
-    ("sandbox", isolation.check, (f"{PREFIX}HOME", f"{PREFIX}SANDBOX")),
+    ("app", github.check, ("APP_ID", "PRIVATE_KEY", "GITHUB")),
+    ("model", model.check, ("ANTHROPIC", "MODEL", "PRICES", "PROVIDER", "ROLES", "CONTEXT")),
+    ("disk", host.check_disk, ("HOME",)),
+    ("database", host.check_database, ("HOME", "DATABASE")),
+    ("sandbox", isolation.check, ("HOME", "SANDBOX")),
 ]
 
 
@@ -29,7 +29,9 @@ def examine(settings: Settings, problems: Sequence[Problem]) -> Iterator[Finding
     if not problems:
         yield Finding("settings", "ok", "Every value is valid.")
     for name, check, needs in _CHECKS:
-        if bad := [problem.variable for problem in problems if problem.variable.startswith(needs)]:
+        if bad := [
+            each.variable for each in problems if each.variable.removeprefix(PREFIX).startswith(needs)
+        ]:
             yield Finding(name, "skipped", f"Mend {bad[0]} first.")
             continue
         try:

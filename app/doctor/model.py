@@ -1,14 +1,15 @@
-"""The model: its key and its price."""
+"""The models: their provider, their prices, and that each answers."""
 
 from collections.abc import Iterator
 
-from agents.prices import tariff
 from app.doctor.findings import Finding
+from app.models import check_models
 from app.settings import Settings
 
 
 def check(settings: Settings) -> Iterator[Finding]:
-    if not settings.anthropic_api_key:
-        yield Finding("model", "problem", "There is no key.", "Set ANTHROPIC_API_KEY.")
-    tariff(settings.model, settings.prices)
-    yield Finding("model", "ok", f"{settings.model} has a price.")
+    problems = check_models(settings)
+    for problem in problems:
+        yield Finding("model", "problem", problem)
+    if not problems:
+        yield Finding("model", "ok", f"Priced, and answering: {', '.join(settings.model_names())}.")

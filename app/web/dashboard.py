@@ -95,23 +95,30 @@ class Dashboard:
             return _to(f"{HOME}/runs/{named.id}")
         start = int(before) if re.fullmatch(r"[0-9]{1,9}", before) else 0
         listed = self._browser.newest(PAGE + 1, state=state, search=search, before=start)
-        month = [today() - timedelta(back) for back in reversed(range(30))]
+        filters = {name: value for name, value in (("q", search), ("state", state)) if value}
         return self._page(
             visit,
             "overview",
-            filters={name: value for name, value in (("q", search), ("state", state)) if value},
+            filters=filters,
             is_first=not start,
             states=(*ACTIVE, *ENDINGS),
             listed=listed[:PAGE],
             older=listed[PAGE - 1].number if len(listed) > PAGE else None,
-            active=self._browser.oldest("running", PAGE) + self._browser.oldest("queued", QUEUE_SHOWN),
-            counts=self._statistics.runs(ACTIVE),
-            workers=self._statistics.workers(),
-            ended=self._statistics.runs_ended(month[-1:])[0],
-            spent=self._statistics.spent(month[-1:])[0],
-            cap=self._settings.max_daily_usd,
-            merge_rate=merge_rate(self._statistics.pulls_ended(month)),
+            **({} if filters or start else self._present()),
         )
+
+    def _present(self) -> dict[str, object]:
+        """The queue and today's figures, which head the first page of runs."""
+        month = [today() - timedelta(back) for back in reversed(range(30))]
+        return {
+            "active": self._browser.oldest("running", PAGE) + self._browser.oldest("queued", QUEUE_SHOWN),
+            "counts": self._statistics.runs(ACTIVE),
+            "workers": self._statistics.workers(),
+            "ended": self._statistics.runs_ended(month[-1:])[0],
+            "spent": self._statistics.spent(month[-1:])[0],
+            "cap": self._settings.max_daily_usd,
+            "merge_rate": merge_rate(self._statistics.pulls_ended(month)),
+        }
 
     def _trends(self, visit: Visit) -> Response:
         span = next((span for span in SPANS if str(span) == visit.query("days")), 30)

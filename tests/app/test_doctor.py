@@ -68,6 +68,7 @@ def test_a_sound_installation_passes(patient):
     passed = {finding["check"] for finding in report["findings"] if finding["status"] == "ok"} | {"disk"}
     expected = "settings git app permissions events webhook installations model disk database sandbox"
     assert passed == set(expected.split())
+    assert len(patient.model.exchanges) == 1
     assert {call.method for call in patient.github.calls} == {"GET"}
 
 

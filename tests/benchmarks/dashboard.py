@@ -7,6 +7,7 @@ median of any page is over the target.
 """
 
 import argparse
+import os
 import random
 import statistics
 import sys
@@ -73,6 +74,15 @@ def longest_run(database):
     return run_id
 
 
+def processor_seconds(database):
+    """Of the client, the server and the database's process. Unlike the clock, a busy machine adds little."""
+    if database.is_sqlite:
+        return time.process_time()
+    with database.reading() as connection:  # Requests come one at a time, so the pool has no other.
+        backend = connection.scalar(sa.func.pg_backend_pid())
+    return time.process_time() + int(Path(f"/proc/{backend}/schedstat").read_text().split()[0]) / 1e9
+
+
 def measure(database, run_id):
     app = Starlette()
     add_pages(app, Settings.model_validate({"AGENT_FIX_DASHBOARD_TOKEN": TOKEN}), database, lambda: None)
@@ -91,13 +101,14 @@ def measure(database, run_id):
     with serve(app) as url, httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
         client.post("/dashboard/sign-in", data={"token": TOKEN})
         for name, path in pages.items():
-            taken = []
+            taken, before = [], processor_seconds(database)
             for _ in range(REQUESTS):
                 started = time.perf_counter()
                 client.get(path, headers={"Authorization": f"Bearer {TOKEN}"}).raise_for_status()
                 taken.append(1000 * (time.perf_counter() - started))
-            print(f"  {name:34} median {statistics.median(taken):4.0f} ms, slowest {max(taken):4.0f} ms")
-            yield statistics.median(taken)
+            median, used = statistics.median(taken), 1000 * (processor_seconds(database) - before) / REQUESTS
+            print(f"  {name:34} median {median:4.0f} ms, slowest {max(taken):4.0f} ms, CPU {used:4.0f} ms")
+            yield median
 
 
 def main():
@@ -117,7 +128,7 @@ def main():
                 engine = sa.create_engine(database.url, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
                 with engine.connect() as connection:
                     connection.exec_driver_sql("VACUUM ANALYZE")
-            print(f"{name}, {options.runs:,} runs over {options.days} days, {REQUESTS} requests a page")
+            print(f"{name}, {options.runs:,} runs over {options.days} days, load {os.getloadavg()[0]:.1f}")
             medians += measure(database, run_id)
     return int(max(medians) > MAX_MS)
 
