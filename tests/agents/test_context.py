@@ -1,4 +1,4 @@
-"""Small contexts, and handing over when one is full."""
+"""Small contexts, handing over when one is full, and how much of one is cached."""
 
 import json
 
@@ -13,6 +13,7 @@ from app.standins.model_rules import tokens
 from app.standins.script import answer, call
 from tests.agents import tiny
 from tests.agents.tiny import RIGHT, SOURCE
+from tests.benchmarks import workflows as benchmark
 
 ALONE = {"WITHOUT": "planner,tester,critic,explainer", "CONTEXT_TOKENS": "8000"}
 SUBMIT = answer(call("submit_change", summary="Doubled.", files=[SOURCE, tiny.TESTS]))
@@ -69,3 +70,9 @@ def test_shrinking_cuts_only_long_quotations_and_keeps_their_tags():
     assert len(shrunk) <= 1500 and shrunk.count("</your_note>") == 1
     assert shrunk.startswith(prompt[:200]) and shrunk.endswith(prompt[-100:])
     assert shrink(prompt, 20_000) == prompt
+
+
+def test_a_long_run_reads_most_of_its_input_from_the_cache(any_backend, tmp_path):
+    with benchmark.sample(any_backend, tmp_path, benchmark.WITH_READING) as opened:
+        spent, total, read, _ = benchmark.measure(*opened, "qa-first", benchmark.long_run(100), "run")
+    assert spent.calls == 40 and read / total >= benchmark.CACHE_TARGET

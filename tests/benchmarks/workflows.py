@@ -1,0 +1,143 @@
+"""What each workflow costs before any real work, and how much of a long run is read from the cache.
+
+`python -m tests.benchmarks.workflows`, and with `--demos` the demo of every workflow too.
+The model is scripted, and tokens are the stand-in's count of four bytes each.
+"""
+
+import argparse
+import inspect
+import json
+import subprocess
+import sys
+import tempfile
+from contextlib import closing, contextmanager
+from itertools import count
+from pathlib import Path
+
+from agents.context.briefing import write_briefing
+from agents.context.discussion import Discussion
+from agents.context.memory.recall import Recollection
+from agents.project import Issue
+from agents.workflows import WORKFLOWS
+from app.standins.model import ModelStandIn
+from app.standins.script import answer, call
+from app.store.database import Database
+from app.store.ledger import StoredLedger
+from sandbox.backends.choose import choose_backend
+from tests.agents import tiny
+from tests.agents.rig import Rig, open_project
+from tests.agents.tiny import OTHER, RIGHT, SOURCE, TESTS, WRONG, codes, says
+from tests.builders import commit
+
+CALLS = {"Planner": 12, "Tester": 9, "Coder": 8, "Debugger": 6, "Critic": 4, "Explainer": 1}
+CACHE_TARGET = 0.85
+WITH_READING = {**tiny.FILES, "reading.txt": inspect.getsource(argparse)}
+
+_SOLUTION = call("submit_solution", title="Double", cause="A slip.", fix="Doubled.", files=[SOURCE, TESTS])
+_PARTS = [{"files": [SOURCE], "task": "Double it."}, {"files": [OTHER], "task": "Check the name."}]
+_UNCHANGED = says("submit_change", summary="Nothing to change.", files=[])
+# Each role is right at once, and hands off in its first reply.
+BRISK = {
+    **tiny.LINES,
+    "Author": [answer(tiny.EDIT_TESTS, tiny.EDIT_SOURCE, _SOLUTION)],
+    "Previewer": says("submit_preview", problems=[], techniques=[]),
+    "Reviewer": says("submit_comments", comments=[]),
+    "Manager": says("submit_ruling", decision="approve", reason="Good."),
+    "Optimizer": _UNCHANGED,
+}
+PARTICULAR = {
+    "blueprint": {"Architect": says("submit_blueprints", blueprints=[{"steps": "Double it.", "score": 90}])},
+    "swarm": {
+        "Coder (2 of 3)": codes("n * 2"),
+        "Coder (3 of 3)": codes("n + n"),
+        "Critic (choosing)": says("submit_choice", candidate=1, reason="Plain."),
+    },
+    "squad": {"Architect": says("submit_division", parts=_PARTS), "Coder (2 of 2)": _UNCHANGED},
+    "rotation": {"Coder": codes(RIGHT, tool="submit_handover", note="Nothing is left.")},
+}
+
+
+def long_run(lines_each):
+    """Forty calls. All but the hand-offs read another stretch of real source code."""
+    last, starts = {**tiny.LINES, "Coder": codes(WRONG)}, count(1, 50)
+
+    def reads():
+        start = next(starts)
+        return answer(call("view", path="reading.txt", start=start, end=start + lines_each - 1))
+
+    return {role: [*(reads() for _ in range(calls - 1)), *last[role]] for role, calls in CALLS.items()}
+
+
+@contextmanager
+def sample(backend, folder, files):
+    commit(folder / "repo", files)
+    with open_project(backend, folder, "workflows") as project, closing(Database(folder)) as database:
+        yield project, database
+
+
+def input_tokens(model):
+    """All of them, and those that were read from the cache."""
+    kinds = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+    fresh, written, read = (sum(each.usage[kind] for each in model.exchanges) for kind in kinds)
+    return fresh + written + read, read
+
+
+def briefing(project):
+    issue = Issue("double() does not double", "`double(3)` returns 3, and should return 6.")
+    return write_briefing(project, issue, project.gate.health(), Discussion(), Recollection())
+
+
+def measure(project, database, workflow, lines, name):
+    """With a cold cache."""
+    with ModelStandIn(None) as model:
+        ledger = StoredLedger(database, name)
+        outcome = Rig(project, model, ledger, lines).run(workflow, briefing=briefing(project))
+    assert outcome.state == "fixed" and not model.violations, outcome.reason
+    return ledger.spent(), *input_tokens(model), len(outcome.rounds)
+
+
+def overheads(project, database):
+    print("| Workflow | Calls | Input tokens | Not from the cache | Dollars | Times `solo` | Verdicts |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    rows = {
+        name: measure(project, database, name, BRISK | PARTICULAR.get(name, {}), name) for name in WORKFLOWS
+    }
+    for name, (spent, total, read, verdicts) in sorted(rows.items(), key=lambda row: row[1][0].cost_usd):
+        dollars = f"{spent.cost_usd:.3f} | {spent.cost_usd / rows['solo'][0].cost_usd:.1f}"
+        print(f"| `{name}` | {spent.calls} | {total:,} | {total - read:,} | {dollars} | {verdicts} |")
+
+
+def caching(project, database):
+    print("\n| Lines in each tool result | Calls | Input tokens | Read from the cache |\n|--:|--:|--:|--:|")
+    shares = {}
+    for size in (30, 100, 300):
+        spent, total, read, _ = measure(project, database, "qa-first", long_run(size), f"long-{size}")
+        shares[size] = read / total
+        print(f"| {size} | {spent.calls} | {total:,} | {shares[size]:.1%} |", flush=True)
+    return shares[100] >= CACHE_TARGET
+
+
+def demo(workflow):
+    command = [sys.executable, "-m", "app", "demo", "--workflow", workflow, "--json"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    proven = (
+        done.returncode == 0
+        and "three times out of three" in json.loads(done.stdout)["pull_requests"][0]["body"]
+    )
+    print(f"demo {workflow}: {'a proven pull request' if proven else done.stderr[-2000:]}", flush=True)
+    return proven
+
+
+def main():
+    with tempfile.TemporaryDirectory() as scratch:
+        backend = choose_backend("bubblewrap", home=(folder := Path(scratch)))
+        with sample(backend, folder / "brisk", tiny.FILES) as opened:
+            overheads(*opened)
+        with sample(backend, folder / "long", WITH_READING) as opened:
+            met = caching(*opened)
+    demos = [demo(workflow) for workflow in WORKFLOWS] if "--demos" in sys.argv else []
+    return 0 if met and all(demos) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
