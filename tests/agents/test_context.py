@@ -1,6 +1,7 @@
 """Small contexts, handing over when one is full, and how much of one is cached."""
 
 import json
+from itertools import pairwise
 
 import pytest
 
@@ -13,7 +14,6 @@ from app.standins.model_rules import tokens
 from app.standins.script import answer, call
 from tests.agents import tiny
 from tests.agents.tiny import RIGHT, SOURCE
-from tests.benchmarks import workflows as benchmark
 
 ALONE = {"WITHOUT": "planner,tester,critic,explainer", "CONTEXT_TOKENS": "8000"}
 SUBMIT = answer(call("submit_change", summary="Doubled.", files=[SOURCE, tiny.TESTS]))
@@ -72,7 +72,16 @@ def test_shrinking_cuts_only_long_quotations_and_keeps_their_tags():
     assert shrink(prompt, 20_000) == prompt
 
 
-def test_a_long_run_reads_most_of_its_input_from_the_cache(any_backend, tmp_path):
-    with benchmark.sample(any_backend, tmp_path, benchmark.WITH_READING) as opened:
-        spent, total, read, _ = benchmark.measure(*opened, "qa-first", benchmark.long_run(100), "run")
-    assert spent.calls == 40 and read / total >= benchmark.CACHE_TARGET
+def test_nothing_that_was_sent_before_is_paid_for_again(rig):
+    looks = [answer(call("search", query=query)) for query in ("double", "twice")]
+    rig.run("qa-first", {role: [*looks, *lines] for role, lines in tiny.LINES.items()})
+    first, *rest = rig.model.exchanges
+    shared = first.usage["cache_creation"]["ephemeral_1h_input_tokens"]
+    assert len(rest) == 14 and shared > 1000
+    for before, now in pairwise(rig.model.exchanges):
+        sent = before.usage["cache_read_input_tokens"] + before.usage["cache_creation_input_tokens"]
+        opens = len(now.request["messages"]) == 1
+        assert (now.usage["cache_read_input_tokens"], now.usage["input_tokens"]) == (
+            shared if opens else sent,
+            0,
+        )

@@ -11,19 +11,24 @@ import subprocess
 import sys
 import tempfile
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from agents.context.briefing import write_briefing
 from agents.context.discussion import Discussion
+from agents.context.index.index import Index
 from agents.context.memory.recall import Recollection
 from agents.project import Issue
 from agents.workflows import WORKFLOWS
 from app.standins.model import ModelStandIn
+from app.standins.model_rules import tokens
 from app.standins.script import answer, call
 from app.store.database import Database
 from app.store.ledger import StoredLedger
+from app.store.runs import new_run_id
 from sandbox.backends.choose import choose_backend
+from sandbox.repository import Repository
 from tests.agents import tiny
 from tests.agents.rig import Rig, open_project
 from tests.agents.tiny import OTHER, RIGHT, SOURCE, TESTS, WRONG, codes, says
@@ -31,6 +36,7 @@ from tests.builders import commit
 
 CALLS = {"Planner": 12, "Tester": 9, "Coder": 8, "Debugger": 6, "Critic": 4, "Explainer": 1}
 CACHE_TARGET = 0.85
+ISSUE = Issue("double() does not double", "`double(3)` returns 3, and should return 6.")
 WITH_READING = {**tiny.FILES, "reading.txt": inspect.getsource(argparse)}
 
 _SOLUTION = call("submit_solution", title="Double", cause="A slip.", fix="Doubled.", files=[SOURCE, TESTS])
@@ -82,16 +88,23 @@ def input_tokens(model):
     return fresh + written + read, read
 
 
-def briefing(project):
-    issue = Issue("double() does not double", "`double(3)` returns 3, and should return 6.")
+def briefing(project, issue=ISSUE):
     return write_briefing(project, issue, project.gate.health(), Discussion(), Recollection())
 
 
-def measure(project, database, workflow, lines, name):
+def own_briefing(project, folder):
+    """With this repository's layout and ranked files, but still no discussion, guide or episodes."""
+    issue = Issue("The gate calls a flaky test a regression", "It fails on the base too, now and then.")
+    with Repository.borrow(Path(__file__).parents[2]) as repository:
+        base, index = repository.commit("HEAD"), Index(repository, folder)
+        return briefing(replace(project, repository=repository, base=base, index=index), issue)
+
+
+def measure(project, database, workflow, lines, text):
     """With a cold cache."""
     with ModelStandIn(None) as model:
-        ledger = StoredLedger(database, name)
-        outcome = Rig(project, model, ledger, lines).run(workflow, briefing=briefing(project))
+        ledger = StoredLedger(database, new_run_id())
+        outcome = Rig(project, model, ledger, lines).run(workflow, briefing=text)
     assert outcome.state == "fixed" and not model.violations, outcome.reason
     return ledger.spent(), *input_tokens(model), len(outcome.rounds)
 
@@ -100,20 +113,21 @@ def overheads(project, database):
     print("| Workflow | Calls | Input tokens | Not from the cache | Dollars | Times `solo` | Verdicts |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     rows = {
-        name: measure(project, database, name, BRISK | PARTICULAR.get(name, {}), name) for name in WORKFLOWS
+        name: measure(project, database, name, BRISK | PARTICULAR.get(name, {}), briefing(project))
+        for name in WORKFLOWS
     }
     for name, (spent, total, read, verdicts) in sorted(rows.items(), key=lambda row: row[1][0].cost_usd):
         dollars = f"{spent.cost_usd:.3f} | {spent.cost_usd / rows['solo'][0].cost_usd:.1f}"
         print(f"| `{name}` | {spent.calls} | {total:,} | {total - read:,} | {dollars} | {verdicts} |")
 
 
-def caching(project, database):
-    print("\n| Lines in each tool result | Calls | Input tokens | Read from the cache |\n|--:|--:|--:|--:|")
-    shares = {}
-    for size in (30, 100, 300):
-        spent, total, read, _ = measure(project, database, "qa-first", long_run(size), f"long-{size}")
-        shares[size] = read / total
-        print(f"| {size} | {spent.calls} | {total:,} | {shares[size]:.1%} |", flush=True)
+def caching(project, database, briefings):
+    """Whether the last briefing meets the target with results of 100 lines."""
+    print("\n| Briefing, tokens | Results of 30 lines | 100 lines | 300 lines |\n|--:|--:|--:|--:|")
+    for text in briefings:
+        runs = {n: measure(project, database, "qa-first", long_run(n), text) for n in (30, 100, 300)}
+        shares = {size: read / total for size, (_, total, read, _) in runs.items()}
+        print(f"| {tokens(text):,} | {' | '.join(f'{share:.1%}' for share in shares.values())} |", flush=True)
     return shares[100] >= CACHE_TARGET
 
 
@@ -133,8 +147,8 @@ def main():
         backend = choose_backend("bubblewrap", home=(folder := Path(scratch)))
         with sample(backend, folder / "brisk", tiny.FILES) as opened:
             overheads(*opened)
-        with sample(backend, folder / "long", WITH_READING) as opened:
-            met = caching(*opened)
+        with sample(backend, folder / "long", WITH_READING) as (project, database):
+            met = caching(project, database, [briefing(project), own_briefing(project, folder / "index")])
     demos = [demo(workflow) for workflow in WORKFLOWS] if "--demos" in sys.argv else []
     return 0 if met and all(demos) else 1
 
