@@ -19,6 +19,7 @@ _NEEDS = {
     "vertex": ["provider_region", "provider_project"],
     "ollama": ["model", "context_tokens"],
 }
+_FOR_OTHERS = ("provider_url", "provider_key", "provider_region", "provider_project")
 _LIBRARIES = {"bedrock": "botocore", "vertex": "google.auth"}
 
 
@@ -62,6 +63,8 @@ class ModelSettings(Section):
     def checked_provider(self) -> Provider:
         """Anthropic's key and address are never given to another provider."""
         name = self.provider
+        if name == "anthropic" and (stray := [f for f in _FOR_OTHERS if getattr(self, f) is not None]):
+            raise ConfigError(f"{variable(stray[0])} needs {PREFIX}PROVIDER: bedrock, vertex or ollama.")
         unset = [f for f in _NEEDS[name] if f not in self.model_fields_set or getattr(self, f) is None]
         if unset:
             why = "" if name == "anthropic" else f", as {PREFIX}PROVIDER is {name}"

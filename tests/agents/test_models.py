@@ -114,7 +114,8 @@ def test_the_check_asks_each_model_once_and_briefly(clouds, settings, provider):
 @pytest.mark.parametrize(
     ("provider", "changes", "problem"),
     [
-        ("anthropic", {}, "Set ANTHROPIC_API_KEY"),
+        ("anthropic", {}, "AGENT_FIX_PROVIDER_URL needs AGENT_FIX_PROVIDER"),
+        ("anthropic", {"PROVIDER_URL": "", "PROVIDER_KEY": ""}, "Set ANTHROPIC_API_KEY"),
         ("bedrock", {"MODEL": "", "PROVIDER_REGION": ""}, "Set AGENT_FIX_MODEL, AGENT_FIX_PROVIDER_REGION"),
         ("bedrock", {"PROVIDER_KEY": ""}, "or this host's AWS credentials"),
         ("bedrock", {"PROVIDER_KEY": "mistyped"}, "Check AGENT_FIX_PROVIDER_KEY"),
