@@ -5,7 +5,7 @@ import signal
 import socket
 import threading
 import time
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import structlog
 import uvicorn
@@ -13,20 +13,18 @@ from starlette.applications import Starlette
 from starlette.responses import PlainTextResponse
 from starlette.routing import Route
 
-from app.background import start_background
-from app.github.client import GitHubApp
-from app.job import Services
 from app.logs import configure_logs
 from app.settings import Settings
-from app.solver import Solver
 from app.store.database import Database
 from app.store.intake import take_in
 from app.web.site import add_pages
-from app.wiring import open_backend, open_database
-from app.worker import Worker
+from app.wiring import open_database
 from sandbox.errors import ConfigError, JobError
 from webhooks.events import Event
 from webhooks.receiver import create_receiver
+
+if TYPE_CHECKING:
+    from app.worker import Worker
 
 _GLANCE = 0.1
 _LONGEST_REQUEST = 2
@@ -71,9 +69,10 @@ def work(settings: Settings) -> NoReturn:
     settings.require("database_url", "app_id", "private_key_file")
     if not settings.concurrency:
         raise ConfigError("A worker with an AGENT_FIX_CONCURRENCY of 0 would do nothing.")
-    configure_logs(settings)
     if (database := open_database(settings)).is_sqlite:
+        database.close()
         raise ConfigError("Workers share a PostgreSQL database. Name it in AGENT_FIX_DATABASE_URL.")
+    configure_logs(settings)
     worker = _start_worker(settings, database, poll=False)
     stop = _Stop(worker)
     log.info("Working", worker=worker.id)
@@ -86,7 +85,7 @@ def work(settings: Settings) -> NoReturn:
 class _Stop:
     """SIGTERM or Ctrl-C starts a drain, and a second one cuts it short."""
 
-    def __init__(self, worker: Worker | None) -> None:
+    def __init__(self, worker: "Worker | None") -> None:
         self.asked = 0
         self._worker = worker
         for number in (signal.SIGTERM, signal.SIGINT):
@@ -108,21 +107,13 @@ class _Stop:
             self._worker.drain()
 
 
-def _start_worker(settings: Settings, database: Database, *, poll: bool) -> Worker:
-    assert settings.app_id
-    github = GitHubApp(settings.app_id, settings.private_key(), settings.github_api_url)
-    backend, patient = open_backend(settings), database.patient()
-    services = Services(settings, patient, github, Solver(settings, patient, backend))
-    if backend.unenforced:
-        log.warning("This host cannot enforce every sandbox limit", unenforced=", ".join(backend.unenforced))
-    log.info("Sandbox chosen", sandbox=backend.name)
-    worker = Worker(services, backend, database)
-    worker.start()
-    start_background(services, backend, worker.wake, poll)
-    return worker
+def _start_worker(settings: Settings, database: Database, *, poll: bool) -> "Worker":
+    from app.worker import start_worker  # A process that only receives is spared the agents and DBOS.
+
+    return start_worker(settings, database, poll=poll)
 
 
-def _site(settings: Settings, database: Database, worker: Worker | None) -> Starlette:
+def _site(settings: Settings, database: Database, worker: "Worker | None") -> Starlette:
     wake = worker.wake if worker else lambda: None
 
     def accept(delivery_id: str, event: Event) -> None:

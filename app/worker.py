@@ -11,13 +11,19 @@ from collections.abc import Callable
 import sqlalchemy as sa
 import structlog
 
+from app.background import start_background
 from app.fence import Superseded
+from app.github.client import GitHubApp
 from app.heap import give_back_memory
 from app.job import Services
+from app.settings import Settings
+from app.solver import Solver
 from app.store.claims import Claim, Claims, Workers
 from app.store.database import Database
 from app.store.runs import Runs
+from app.wiring import open_backend
 from app.workers.attempt import Attempt, Setback
+from app.workers.janitor import EXPIRY_INTERVAL, Janitor
 from app.workers.pulse import Pulse
 from app.workers.quarters import Quarters
 from app.workers.workflows import Workflows
@@ -45,6 +51,7 @@ class Worker:
         self._claims, self._runs, self._workers = Claims(database), Runs(database), Workers(database)
         self._pulse = Pulse(self._workers, self._quarters, settings.worker_timeout_seconds)
         self._workflows = Workflows(database, self.id, self._work)
+        self._janitor = Janitor(settings, services.database, backend, self._quarters, self._workflows)
         self._attempts: dict[str, Attempt] = {}
         self._news = threading.Event()
         self._draining = self._gone = self._short_of_disk = False
@@ -53,6 +60,8 @@ class Worker:
         tempfile.tempdir = str(self._quarters.folder)
         self._repeat("heartbeat", self._beat, lambda: time.sleep(self._pulse.interval))
         self._repeat("dispatcher", self._dispatch, self._wait_for_news)
+        self._repeat("sweep", self._janitor.sweep, lambda: time.sleep(self._settings.worker_timeout_seconds))
+        self._repeat("expiry", self._janitor.expire, lambda: time.sleep(EXPIRY_INTERVAL))
 
     def wake(self) -> None:
         """Say that the store has changed."""
@@ -119,6 +128,7 @@ class Worker:
 
     def _dispatch(self) -> None:
         """Bring this process into line with its claims. Whatever fails halfway is done on the next round."""
+        self._check_the_disk()
         self._check_on_attempts()
         # A claim is made even if the answer to its commit is lost.
         for claim in self._claims.held_by(self.id):
@@ -174,8 +184,11 @@ class Worker:
         log.warning("Run set aside", run=claim.run_id, reason=setback.reason, worker=self.id)
 
     def _has_room(self) -> bool:
-        if self._draining or len(self._attempts) >= self._settings.concurrency:
-            return False
+        return len(self._attempts) < self._settings.concurrency and not (
+            self._draining or self._short_of_disk
+        )
+
+    def _check_the_disk(self) -> None:
         free, least = self._quarters.free_megabytes(), self._settings.min_free_mb
         was_short, self._short_of_disk = self._short_of_disk, free < max(least, _FULL_MEGABYTES)
         if self._short_of_disk and not was_short:
@@ -183,7 +196,20 @@ class Worker:
             log.error("The disk is full", folder=str(self._settings.home), free_mb=int(free), advice=advice)
         elif was_short and not self._short_of_disk:
             log.info("The disk has room again")
-        return not self._short_of_disk
 
     def _disk_is_full(self) -> bool:
         return self._quarters.free_megabytes() < _FULL_MEGABYTES
+
+
+def start_worker(settings: Settings, database: Database, *, poll: bool) -> Worker:
+    assert settings.app_id
+    github = GitHubApp(settings.app_id, settings.private_key(), settings.github_api_url)
+    backend, patient = open_backend(settings), database.patient()
+    services = Services(settings, patient, github, Solver(settings, patient, backend))
+    if backend.unenforced:
+        log.warning("This host cannot enforce every sandbox limit", unenforced=", ".join(backend.unenforced))
+    log.info("Sandbox chosen", sandbox=backend.name)
+    worker = Worker(services, backend, database)
+    worker.start()
+    start_background(services, backend, worker.wake, poll)
+    return worker

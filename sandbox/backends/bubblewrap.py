@@ -6,7 +6,7 @@ import platform
 import re
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
@@ -32,11 +32,12 @@ class BubblewrapBackend:
 
     def __init__(self, home: Path) -> None:
         self._home = home.resolve()
+        self._tag = layout.home_tag(self._home)
         self._snapshots = SnapshotFolders(self._home / "bubblewrap")
         self._bwrap = program("bwrap", "bubblewrap")
         self._flags = subprocess.run([self._bwrap, "--help"], capture_output=True, text=True).stdout.split()
         self._filter = seccomp.call_filter(platform.machine())
-        self._parents = cgroups.usable_parents()
+        self._parents = cgroups.usable_parents(self._tag)
         self._controllers = {name for parent in self._parents for name in parent.controllers}
         # Before Linux 5.14, this limit counts all of a user's processes and not just the sandbox's.
         self._counts_processes = [int(n) for n in re.findall(r"\d+", platform.release())[:2]] >= [5, 14]
@@ -76,8 +77,13 @@ class BubblewrapBackend:
     def has_snapshot(self, snapshot: str) -> bool:
         return self._snapshots.files(snapshot).is_dir()
 
-    def remove_snapshots(self, prefix: str) -> None:
-        self._snapshots.remove(prefix)
+    def remove_snapshots(self, prefix: str, unused_for: float = 0) -> None:
+        self._snapshots.remove(prefix, unused_for)
+
+    def reap(self, ended: Callable[[Collection[str]], Collection[str]]) -> None:
+        self._snapshots.sweep()
+        for parent in self._parents:
+            cgroups.sweep(parent, self._tag)
 
     @contextmanager
     def offline(self, owner: str, spec: Spec, snapshot: str | None) -> Iterator[Machine]:
@@ -100,7 +106,9 @@ class BubblewrapBackend:
                 self._snapshots.publish(scratch / "snapshot", snapshot)
 
     def _launch(self, stack: ExitStack, spec: Spec, binds: list[Bind], *, setup: bool) -> Machine:
-        groups = [stack.enter_context(cgroups.limited(parent, spec.limits)) for parent in self._parents]
+        groups = [
+            stack.enter_context(cgroups.limited(parent, spec.limits, self._tag)) for parent in self._parents
+        ]
         binds = [*binds, *hostview.toolchain_binds(spec.toolchains, self._home)]
         binds += [
             Bind(group.oom_counter, "/sys/fs/cgroup/memory.events")

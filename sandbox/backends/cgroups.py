@@ -9,10 +9,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from sandbox.backends.folders import untouched_for
 from sandbox.backends.interface import Limits
 from sandbox.backends.layout import CPU_PERIOD, cpu_quota
 
 CONTROLLERS = ("memory", "cpu", "pids")
+LONGEST_ENTRY = 30
+"""Seconds from the making of a group until its sandbox is in it."""
 
 
 @dataclass(frozen=True)
@@ -33,13 +36,13 @@ class Group:
         return self.folder / ("memory.oom_control" if self.version == 1 else "memory.events")
 
 
-def usable_parents() -> list[Group]:
+def usable_parents(tag: str) -> list[Group]:
     """The groups under which this process has been seen to make a limited group and enter it."""
     try:
         membership = Path("/proc/self/cgroup").read_text()
     except OSError:
         return []
-    return [parent for parent in candidates(Path("/sys/fs/cgroup"), membership) if _works(parent)]
+    return [parent for parent in candidates(Path("/sys/fs/cgroup"), membership) if _works(parent, tag)]
 
 
 def candidates(root: Path, membership: str) -> Iterator[Group]:
@@ -70,8 +73,9 @@ def settings(group: Group, limits: Limits) -> dict[str, int | str]:
 
 
 @contextmanager
-def limited(parent: Group, limits: Limits) -> Iterator[Group]:
-    group = Group(parent.folder / f"agent-fix-{uuid.uuid4().hex}", parent.version, parent.controllers)
+def limited(parent: Group, limits: Limits, tag: str) -> Iterator[Group]:
+    """The tag keeps apart the groups of installations that share a host."""
+    group = Group(parent.folder / f"agent-fix-{tag}-{uuid.uuid4().hex}", parent.version, parent.controllers)
     group.folder.mkdir()
     try:
         for name, value in settings(group, limits).items():
@@ -79,6 +83,14 @@ def limited(parent: Group, limits: Limits) -> Iterator[Group]:
         yield group
     finally:
         _remove(group.folder)
+
+
+def sweep(parent: Group, tag: str) -> None:
+    """Remove the groups whose maker was killed before a sandbox entered. One that holds a process stays."""
+    for folder in parent.folder.glob(f"agent-fix-{tag}-*"):
+        with suppress(OSError):
+            if untouched_for(folder, LONGEST_ENTRY):
+                folder.rmdir()
 
 
 def _set(file: Path, value: int | str) -> None:
@@ -92,9 +104,9 @@ def _set(file: Path, value: int | str) -> None:
             raise
 
 
-def _works(parent: Group) -> bool:
+def _works(parent: Group, tag: str) -> bool:
     try:
-        with limited(parent, Limits()) as group:
+        with limited(parent, Limits(), tag) as group:
             enter = ["/bin/sh", "-c", 'echo 0 >"$0"', str(group.door)]
             return subprocess.run(enter, capture_output=True).returncode == 0
     except OSError:

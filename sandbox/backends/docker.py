@@ -2,9 +2,11 @@
 
 import io
 import tarfile
+import time
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from datetime import datetime
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,7 @@ from sandbox.backends import layout
 from sandbox.backends.attachment import Attachment
 from sandbox.backends.channel import GUEST_ARGUMENTS, Machine
 from sandbox.backends.fleet import ChannelFleet
+from sandbox.backends.folders import untouched_for
 from sandbox.backends.interface import ENV, Fleet, Spec
 from sandbox.errors import ConfigError, SandboxError
 
@@ -26,6 +29,8 @@ HOME_LABEL = "agent-fix.home"
 """Keeps installations that share an engine apart."""
 _OWNER, _PROCESS = "agent-fix.owner", "agent-fix.process"
 _SNAPSHOT, _FILES = "agent-fix.snapshot", "agent-fix.files"
+_LONGEST_USE = 86_400
+"""Seconds after which no container or build can still be wanted."""
 
 
 class DockerBackend:
@@ -48,6 +53,7 @@ class DockerBackend:
         """`hidden` names folders of the image that only set-up may see."""
         self._hidden = hidden
         self._home = str(home.resolve())
+        self._uses = Path(self._home, "docker", "used")
         self._image, self._images = image, images or {}
         self._setup_network = setup_network or "bridge"
         self._process = uuid.uuid4().hex
@@ -89,11 +95,38 @@ class DockerBackend:
         with _engine("look for a snapshot"):
             return self._files(snapshot) is not None
 
-    def remove_snapshots(self, prefix: str) -> None:
+    def remove_snapshots(self, prefix: str, unused_for: float = 0) -> None:
         with _engine("remove snapshots"):
             for name, labels in self._volumes(_FILES).items():
-                if labels[_SNAPSHOT].startswith(prefix) and self._remove_volume(labels[_FILES]):
+                if not (snapshot := labels[_SNAPSHOT]).startswith(prefix):
+                    continue
+                if unused_for and not (self._uses / snapshot).exists():
+                    self._note_use(snapshot)
+                if untouched_for(self._uses / snapshot, unused_for) and self._remove_volume(labels[_FILES]):
                     self._remove_volume(name)
+                    (self._uses / snapshot).unlink(missing_ok=True)
+
+    def reap(self, ended: Callable[[Collection[str]], Collection[str]]) -> None:
+        """Under any home: the worker that began a run may never return."""
+        with _engine("remove what killed processes left"):
+            containers = self._api.containers(all=True, filters={"label": _OWNER})
+            volumes = self._api.volumes(filters={"label": _OWNER})["Volumes"] or []
+            over = ended({each["Labels"][_OWNER] for each in (*containers, *volumes)})
+
+            def is_left(labels: Mapping[str, str], created: float) -> bool:
+                # A local command that was killed is in no list of owners.
+                forgotten = labels.get(HOME_LABEL) == self._home and created < time.time() - _LONGEST_USE
+                return forgotten or labels[_OWNER] in over
+
+            for container in containers:
+                if is_left(container["Labels"], container["Created"]):
+                    self._remove_container(container["Id"])
+            pointers = self._api.volumes(filters={"label": _FILES})["Volumes"] or []
+            snapshots = {pointer["Labels"][_FILES] for pointer in pointers}
+            for volume in volumes:
+                created = datetime.fromisoformat(volume["CreatedAt"]).timestamp()
+                if volume["Name"] not in snapshots and is_left(volume["Labels"], created):
+                    self._remove_volume(volume["Name"])
 
     @contextmanager
     def offline(self, owner: str, spec: Spec, snapshot: str | None) -> Iterator[Machine]:
@@ -105,6 +138,7 @@ class DockerBackend:
                     if not (files := self._files(snapshot)):
                         raise SandboxError(f"The snapshot {snapshot} does not exist.")
                     mounts.append(Mount(ENV, files, read_only=True, no_copy=True))
+                    self._note_use(snapshot)
                 machine = self._launch(stack, owner, image, spec, mounts, setup=False)
             yield machine
 
@@ -193,8 +227,7 @@ class DockerBackend:
         return spec.image or next(mapped, None) or self._image or official
 
     def _pointer(self, snapshot: str) -> str:
-        home = uuid.uuid5(uuid.NAMESPACE_URL, self._home).hex[:12]
-        return f"agent-fix-{home}-{layout.checked_name(snapshot)}"
+        return f"agent-fix-{layout.home_tag(Path(self._home))}-{layout.checked_name(snapshot)}"
 
     def _files(self, snapshot: str) -> str | None:
         """The volume that holds a snapshot's files."""
@@ -208,6 +241,12 @@ class DockerBackend:
             self._remove_volume(self._pointer(snapshot))
             return None
         return files
+
+    def _note_use(self, snapshot: str) -> None:
+        """The engine keeps no such date."""
+        with suppress(OSError):
+            self._uses.mkdir(parents=True, exist_ok=True)
+            (self._uses / snapshot).touch()
 
     def _discard(self, volume: str, snapshot: str | None) -> None:
         """Remove a build's volume, unless it became the snapshot."""

@@ -4,6 +4,7 @@ import fcntl
 import os
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -37,11 +38,13 @@ class SnapshotFolders:
         with _locked(self.files(snapshot).parent, fcntl.LOCK_SH) as held:
             if not held:
                 raise SandboxError(f"The snapshot {snapshot} does not exist.")
+            with suppress(OSError):
+                os.utime(self.files(snapshot).parent)
             yield self.files(snapshot)
 
-    def remove(self, prefix: str) -> None:
+    def remove(self, prefix: str, unused_for: float) -> None:
         for folder in self._published.glob("*"):
-            if folder.name.startswith(prefix):
+            if folder.name.startswith(prefix) and untouched_for(folder, unused_for):
                 with self.scratch() as scratch, locked_if_free(folder) as held:
                     if held:  # Moved away first, so that nobody finds half a snapshot.
                         folder.rename(scratch / "removed")
@@ -67,6 +70,14 @@ class SnapshotFolders:
             with locked_if_free(folder) as held:
                 if held:
                     delete(folder)
+
+
+def untouched_for(path: Path, seconds: float) -> bool:
+    """False if it is gone, unless no time is asked for."""
+    try:
+        return not seconds or path.stat().st_mtime < time.time() - seconds
+    except FileNotFoundError:
+        return False
 
 
 def locked_if_free(folder: Path) -> AbstractContextManager[bool]:

@@ -1,6 +1,6 @@
 """The contract that every backend keeps. tests/sandbox/backends holds it as one suite."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -108,5 +108,8 @@ class Backend(Protocol):
     def has_snapshot(self, snapshot: str) -> bool:
         """Names are lower-case letters, digits and dashes."""
 
-    def remove_snapshots(self, prefix: str) -> None:
-        """One that a sandbox is using stays."""
+    def remove_snapshots(self, prefix: str, unused_for: float = 0) -> None:
+        """One that a sandbox is using stays, as does one that was used within that many seconds."""
+
+    def reap(self, ended: Callable[[Collection[str]], Collection[str]]) -> None:
+        """Remove what killed processes left. `ended` picks, of some owners, those whose work is over."""

@@ -1,6 +1,8 @@
 """What a sandbox looks like from inside, whichever backend made it."""
 
 import re
+import uuid
+from pathlib import Path
 
 from sandbox.backends.interface import REPO, Limits
 from sandbox.errors import SandboxError
@@ -42,3 +44,8 @@ def checked_name(snapshot: str) -> str:
     if not re.fullmatch(r"[a-z0-9-]{1,200}", snapshot):
         raise SandboxError(f"{snapshot!r} cannot name a snapshot: use lower-case letters, digits and dashes.")
     return snapshot
+
+
+def home_tag(home: Path) -> str:
+    """Part of the name of whatever an installation keeps outside its home."""
+    return uuid.uuid5(uuid.NAMESPACE_URL, str(home)).hex[:12]

@@ -1,5 +1,7 @@
+import os
 import platform
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -133,3 +135,15 @@ def test_version_2_groups_go_beside_our_own_with_the_controllers_enabled_there(t
     expected = {"memory.max": 512 * MIB, "memory.swap.max": 0, "pids.max": 64}
     assert cgroups.settings(parent, LIMITS["strict"]) == expected
     assert list(cgroups.candidates(tmp_path, "0::/\n")) == []
+
+
+def test_reaping_removes_the_empty_groups_of_this_home_alone(tmp_path):
+    parent = cgroups.Group(tmp_path, 2, ("pids",))
+    for name, age in {"ours-left": 60, "ours-starting": 0, "theirs-left": 60}.items():
+        (tmp_path / f"agent-fix-{name}").mkdir()
+        os.utime(tmp_path / f"agent-fix-{name}", (time.time() - age,) * 2)
+    cgroups.sweep(parent, "ours")
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        "agent-fix-ours-starting",
+        "agent-fix-theirs-left",
+    ]

@@ -11,7 +11,7 @@ import pytest
 from sandbox.backends.choose import choose_backend
 from sandbox.backends.docker import HOME_LABEL
 from sandbox.backends.interface import Spec
-from sandbox.errors import SandboxError
+from sandbox.errors import ConfigError, SandboxError
 from tests.sandbox.backends.helpers import ROOT, archive, eventually, killed_mid_build, say
 
 
@@ -128,3 +128,38 @@ def test_an_operator_maps_official_images_and_a_repositorys_own_comes_first(dock
 
     assert backend.identity(Spec(fallback_image="node:22")) == real
     assert backend.identity(Spec(image=real, fallback_image="node:18")) == real
+
+
+def test_any_home_reaps_what_an_ended_run_left_and_spares_its_snapshot(
+    backend, docker_backend, engine, ours, tmp_path, name
+):
+    with backend.fleet(name).build(Spec(), f"{name}-whole"):
+        pass
+    with killed_mid_build("docker", tmp_path, name):
+        docker_backend.reap(lambda owners: set())
+        assert engine.containers(filters=ours)
+        docker_backend.reap(lambda owners: owners & {name})
+        assert not engine.containers(all=True, filters=ours)
+    assert len(engine.volumes(ours)["Volumes"]) == 2
+    assert backend.has_snapshot(f"{name}-whole")
+
+
+def test_sandboxes_run_in_the_operators_runtime_and_an_unknown_one_is_named(
+    docker_backend, engine, ours, tmp_path, name
+):
+    info, image = engine.info(), docker_backend.identity(Spec())
+    runtime = min(info["Runtimes"], key=lambda each: ("runc" not in each, each == info["DefaultRuntime"]))
+    with choose_backend("auto", home=tmp_path, image=image, runtime=runtime).fleet(name).start(Spec()):
+        (container,) = engine.containers(filters=ours)
+        assert engine.inspect_container(container)["HostConfig"]["Runtime"] == runtime
+    with pytest.raises(ConfigError, match=f"AGENT_FIX_SANDBOX_RUNTIME is absent, .* It has: .*{runtime}"):
+        choose_backend("auto", home=tmp_path, runtime="absent")
+
+
+def test_a_runtime_is_never_silently_done_without(tmp_path, monkeypatch):
+    with pytest.raises(ConfigError, match="needs Docker"):
+        choose_backend("bubblewrap", home=tmp_path, runtime="runsc")
+    monkeypatch.delenv("DOCKER_HOST", raising=False)
+    monkeypatch.setattr(docker, "from_env", lambda **_: docker.DockerClient(f"unix://{tmp_path}/absent"))
+    with pytest.raises(SandboxError, match="could not be reached"):
+        choose_backend("auto", home=tmp_path, runtime="runsc")

@@ -1,5 +1,6 @@
 """Conformance: what set-up keeps."""
 
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -70,3 +71,18 @@ def test_a_bad_name_is_refused(fleet, bad):
         pass
     with pytest.raises(SandboxError, match="cannot name a snapshot"):
         fleet.backend.has_snapshot(bad)
+
+
+def test_removal_can_spare_the_snapshots_that_were_used_lately(fleet, name):
+    names = [f"{name}-idle", f"{name}-used"]
+    for snapshot in names:
+        with fleet.build(Spec(), snapshot):
+            pass
+    fleet.backend.remove_snapshots(name, unused_for=3600)
+    assert all(map(fleet.backend.has_snapshot, names))
+    time.sleep(1)
+    since = time.time()
+    with fleet.start(Spec(), names[1]):
+        pass
+    fleet.backend.remove_snapshots(name, unused_for=time.time() - since + 0.9)
+    assert [fleet.backend.has_snapshot(snapshot) for snapshot in names] == [False, True]
