@@ -1,22 +1,24 @@
 """A receiver and any number of real workers, each with a home of its own, on one PostgreSQL database."""
 
 import os
+import tempfile
 import time
 from contextlib import closing
+from pathlib import Path
+
+import sqlalchemy as sa
 
 from app.standins.deployment import Server, deploy
 from app.standins.github import GitHubStandIn
 from app.standins.model import ModelStandIn
 from app.store.claims import Claims
 from app.store.database import Database
-from app.store.runs import Runs
-from app.store.schema import ACTIVE
-from tests import tiny
+from app.store.schema import ACTIVE, runs
+from tests import postgres, tiny
+from tests.conftest import _remove_volumes
 
-NO_CAPS = dict.fromkeys(
-    ("AGENT_FIX_MAX_DAILY_USD", "AGENT_FIX_MAX_REPOSITORY_DAILY_USD", "AGENT_FIX_MAX_OPEN_PULL_REQUESTS"),
-    "100000",
-)
+_CAPS = ("AGENT_FIX_MAX_DAILY_USD", "AGENT_FIX_MAX_REPOSITORY_DAILY_USD", "AGENT_FIX_MAX_OPEN_PULL_REQUESTS")
+_INHERITED = ("AGENT_FIX_SANDBOX_IMAGE", "AGENT_FIX_SETUP_NETWORK")
 
 
 def until(condition, seconds=300, every=0.1):
@@ -29,54 +31,70 @@ def until(condition, seconds=300, every=0.1):
 
 
 class Cluster:
-    def __init__(self, stack, folder, database_url, *, repositories=1, sandbox="bubblewrap", **settings):
-        self.folder, self._stack = folder, stack
+    def __init__(self, stack, folder, database_url, *, sandbox="bubblewrap", concurrency=1, timeout=60):
+        self.sandbox, self.concurrency, self.timeout = sandbox, concurrency, timeout
+        self.repos, self.workers = [], []
+        self._folder, self._stack = folder, stack
         self.github = stack.enter_context(GitHubStandIn(folder / "github"))
         self.model = stack.enter_context(ModelStandIn(tiny.script()))
-        source = tiny.create_project(folder / "source")
-        self.repos = [self.github.add_repository(f"acme/shop-{n}", source) for n in range(repositories)]
-        self._settings = {
-            **NO_CAPS,
-            **{
-                name: os.environ.get(name, "")
-                for name in ("AGENT_FIX_SANDBOX_IMAGE", "AGENT_FIX_SETUP_NETWORK")
-            },
+        settings = {
+            **dict.fromkeys(_CAPS, "100000"),
+            **{name: os.environ.get(name, "") for name in _INHERITED},
             "AGENT_FIX_SANDBOX": sandbox,
             "AGENT_FIX_DATABASE_URL": database_url,
-            "AGENT_FIX_CONCURRENCY": "1",
-            **settings,
+            "AGENT_FIX_WORKER_TIMEOUT_SECONDS": str(timeout),
+            "AGENT_FIX_CONCURRENCY": "0",
         }
-        receiving = {**self._settings, "AGENT_FIX_CONCURRENCY": "0"}
-        self.receiver = stack.enter_context(deploy(folder, self.github, self.model, receiving))
+        self.receiver = stack.enter_context(deploy(folder, self.github, self.model, settings))
         self.database = stack.enter_context(closing(Database(folder, database_url)))
-        self.workers = []
+        if sandbox == "docker":
+            stack.callback(_remove_volumes, under=folder)
 
-    def add_workers(self, count, **settings):
-        """They start side by side."""
-        for _ in range(count):
-            home = {"AGENT_FIX_HOME": str(self.folder / f"worker-{len(self.workers)}")}
-            environ = {**self.receiver.environ, **self._settings, **home, **settings}
-            self.workers.append(Server(self.folder, environ, arguments=["worker"]))
+    def add_repository(self, settings=""):
+        name = f"shop-{len(self.repos)}"
+        source = tiny.create_project(self._folder / name, settings)
+        self.repos.append(self.github.add_repository(f"acme/{name}", source))
+        return self.repos[-1]
+
+    def living(self):
+        return [worker for worker in self.workers if worker.process.poll() is None]
+
+    def staff(self, count):
+        """Start new workers, side by side, until at least that many live."""
+        for _ in range(count - len(self.living())):
+            own = {
+                "AGENT_FIX_HOME": str(self._folder / f"worker-{len(self.workers)}"),
+                "AGENT_FIX_CONCURRENCY": str(self.concurrency),
+            }
+            self.workers.append(Server(self._folder, {**self.receiver.environ, **own}, arguments=["worker"]))
             self.workers[-1].launch()
             self._stack.callback(self.workers[-1].kill)
-        for worker in self.workers[-count:]:
+        for worker in self.living():
             worker.wait_for("Working")
-        return self.workers[-count:]
 
-    def label(self, repo=None, body=""):
+    def label(self, repo, body=""):
         """Open an issue, and return its number once the receiver has accepted the label."""
-        repo = repo or self.repos[0]
         number = repo.open_issue(tiny.TITLE, body)
         delivery = repo.label(number)
         until(lambda: delivery.send(self.receiver.webhook_url) == 202, every=0.5)
         return number
 
-    def runs(self):
-        """Oldest first."""
-        return Runs(self.database).all()[::-1]
+    def runs_of(self, worker):
+        """The ids of those that this process has claimed."""
+        name = next(entry["worker"] for entry in reversed(worker.log) if entry["event"] == "Working")
+        return {claim.run_id for claim in Claims(self.database).held_by(name)}
 
     def is_done(self):
-        return not (any(run.state in ACTIVE for run in self.runs()) or Claims(self.database).namespaces())
+        with self.database.reading() as connection:
+            active = connection.scalar(sa.select(runs.c.id).where(runs.c.state.in_(ACTIVE)).limit(1))
+        return not (active or Claims(self.database).namespaces())
 
     def logged(self, event):
         return [entry for worker in self.workers for entry in worker.log if entry["event"] == event]
+
+
+def open_cluster(stack, **how):
+    """A cluster in a temporary folder, and its own PostgreSQL server."""
+    folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="agent-fix-cluster-")))
+    server = stack.enter_context(postgres.running(postgres.programs()))
+    return Cluster(stack, folder, server.url, **how), server

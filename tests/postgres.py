@@ -60,10 +60,30 @@ def server(programs):
 
 @contextmanager
 def database(server_url):
-    url, name = sa.make_url(server_url).set(drivername="postgresql+psycopg"), f"test_{secrets.token_hex(6)}"
-    with sa.create_engine(url, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool).connect() as connection:
+    name = f"test_{secrets.token_hex(6)}"
+    with _administrator(server_url) as connection:
         connection.exec_driver_sql(f"CREATE DATABASE {name}")
         try:
-            yield url.set(database=name).render_as_string(hide_password=False)
+            yield connection.engine.url.set(database=name).render_as_string(hide_password=False)
         finally:
             connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@contextmanager
+def closed(server_url, url):
+    """During the block, this one database has dropped its connections and accepts none."""
+    name = sa.make_url(url).database
+    with _administrator(server_url) as connection:
+        connection.exec_driver_sql(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+        connection.exec_driver_sql(
+            f"SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = '{name}'"
+        )
+        try:
+            yield
+        finally:
+            connection.exec_driver_sql(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+
+
+def _administrator(server_url):
+    url = sa.make_url(server_url).set(drivername="postgresql+psycopg")
+    return sa.create_engine(url, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool).connect()

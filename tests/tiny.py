@@ -1,4 +1,4 @@
-"""The cheapest run that is still a real one: a project without dependencies, and a reply or two a role."""
+"""The cheapest run that is still a real one: nothing to install, and a reply or two for each role."""
 
 import re
 
@@ -6,43 +6,34 @@ from app.standins.script import Script, answer, call
 from sandbox.config import CONFIG_PATH
 from tests.builders import commit
 
-SOURCE, BUG = "prices.py", "sum(prices[1:])"
+SOURCE, BUG = "prices.sh", '"${@:2}"'
 FILES = {
-    CONFIG_PATH: '[environment]\nsetup = ["true"]\n\n[tests]\nrunner = "unittest"\n',
-    SOURCE: f"def total(prices):\n    return {BUG}\n",
-    "test_prices.py": """\
-import unittest
-
-from prices import total
-
-
-class Total(unittest.TestCase):
-    def test_nothing(self):
-        self.assertEqual(total([]), 0)
+    CONFIG_PATH: '[tests]\ncommand = "bash check"\nreport = "report.xml"\n',
+    SOURCE: f"total() {{\n    sum=0\n    for n in {BUG}; do ((sum += n)); done\n    echo $sum\n}}\n",
+    "tests/nothing": '[ "$(total)" = 0 ]\n',
+    "check": f"""\
+. ./{SOURCE}
+for test in tests/*; do
+    failure=
+    . "$test" || failure='<failure message="wrong total"/>'
+    cases+="<testcase name='$test'>$failure</testcase>"
+done
+echo "<testsuite>$cases</testsuite>" >report.xml
 """,
 }
-TITLE = "total() leaves out the first price"
+TITLE = "total leaves out the first price"
 HOPELESS = "The scripted Coder gets this one wrong."
-_TEST = """\
-import unittest
-
-from prices import total
+_TEST = '[ "$(total {number} 1)" = $(({number} + 1)) ]\n'
 
 
-class Issue(unittest.TestCase):
-    def test_first_price(self):
-        self.assertEqual(total([{number}, 1]), {number} + 1)
-"""
-
-
-def create_project(folder):
-    commit(folder, FILES)
+def create_project(folder, settings=""):
+    commit(folder, {**FILES, CONFIG_PATH: settings + FILES[CONFIG_PATH]})
     return folder
 
 
 def file_for(number):
     """Each issue gets a test of its own, so that a mix-up between runs would show."""
-    return f"test_issue_{number}.py"
+    return f"tests/issue-{number}"
 
 
 def _issue(request):
@@ -59,11 +50,11 @@ def _write_test(request):
 
 def _submit_test(request):
     files = [file_for(_issue(request)[0])]
-    return answer(call("submit_tests", summary="Two prices.", files=files, expected_failure="AssertionError"))
+    return answer(call("submit_tests", summary="Two prices.", files=files, expected_failure="wrong total"))
 
 
 def _write_fix(request):
-    fix = "sum(prices[:1])" if HOPELESS in _issue(request)[1] else "sum(prices)"
+    fix = '"$1"' if HOPELESS in _issue(request)[1] else '"$@"'
     return answer(call("edit", path=SOURCE, old=BUG, new=fix))
 
 

@@ -45,7 +45,12 @@ class Server:
         self._ended = False
         command = [sys.executable, "-P", "-m", "app", *self.arguments]
         self.process = subprocess.Popen(
-            command, cwd=self.folder, env=self.environ, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE
+            command,
+            cwd=self.folder,
+            env=self.environ,
+            stdin=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            start_new_session="worker" in self.arguments,
         )
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()

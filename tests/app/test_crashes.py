@@ -1,11 +1,36 @@
 """Whatever dies, an issue ends with exactly one pull request, and no reply is paid for twice."""
 
 from collections import Counter
+from contextlib import ExitStack, nullcontext
 
-from app.standins import story
+import pytest
+
+from app.standins.deployment import deploy
+from app.standins.github import GitHubStandIn
 from app.standins.github_http import failure
-from tests.app.conftest import open_world
-from tests.scripts import Hold, coder, script
+from app.standins.model import ModelStandIn
+from tests import postgres, tiny
+from tests.app.conftest import World, sandbox_settings
+from tests.scripts import Hold
+
+
+def open_world(stack, folder, backend, database_url=""):
+    github = stack.enter_context(GitHubStandIn(folder / "github"))
+    model = stack.enter_context(ModelStandIn(tiny.script()))
+    repo = github.add_repository("acme/shop", tiny.create_project(folder / "source"))
+    settings = {**sandbox_settings(backend), "AGENT_FIX_DATABASE_URL": database_url}
+    return World(github, model, stack.enter_context(deploy(folder, github, model, settings)), repo)
+
+
+@pytest.fixture(params=["bubblewrap-sqlite", "docker-postgresql"])
+def world(request, tmp_path):
+    if request.param == "bubblewrap-sqlite":
+        backend, database = request.getfixturevalue("any_backend"), nullcontext("")
+    else:
+        backend = request.getfixturevalue("docker_backend")
+        database = postgres.database(request.getfixturevalue("postgres_url"))
+    with database as url, ExitStack() as stack:
+        yield open_world(stack, tmp_path, backend, url)
 
 
 def crash_at(hold, world):
@@ -15,11 +40,10 @@ def crash_at(hold, world):
     world.server.start()
 
 
-def test_kill_9_in_the_coders_turn_after_the_push_and_after_the_pull_request(stack, tmp_path, backend):
-    world = open_world(stack, tmp_path, backend)
-    edit, submit = coder(story.FIX)
+def test_kill_9_in_the_coders_turn_after_the_push_and_after_the_pull_request(world):
+    edit, submit = tiny.LINES["Coder"]
     in_turn, before_pull, after_pull = Hold(submit), Hold(failure(502, "Bad Gateway")), Hold()
-    world.model.script = script(Coder=[edit, in_turn])
+    world.model.script = tiny.script(Coder=[edit, in_turn])
     world.github.intercept("POST", "/pulls$", before_pull)
     world.github.intercept("POST", "/pulls$", after_pull, after=True)
     number = world.label_new_issue()
@@ -40,7 +64,7 @@ def test_kill_9_in_the_coders_turn_after_the_push_and_after_the_pull_request(sta
     # Only the request that never got its reply was sent again.
     asked = Counter(exchange.digest for exchange in world.model.exchanges)
     assert {digest: times for digest, times in asked.items() if times > 1} == {unanswered: 2}
-    assert len(asked) == sum(map(len, world.model.script.lines.values())) - len(story.LINES["Debugger"])
+    assert len(asked) == tiny.CALLS
     assert f"in {len(asked)} calls" in pull.body
 
 
