@@ -35,6 +35,8 @@ class Installed(BaseModel):
     """The paths that set-up added to the tree."""
     sources: dict[str, str] = {}
     """The blob of each tracked file that a compiled one was made from."""
+    has_bytecode: bool = True
+    """The project's own modules were compiled, for each tree to start from."""
     notes: list[str] = []
     """What the tests have to do without, a sentence each."""
 

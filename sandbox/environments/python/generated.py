@@ -55,6 +55,8 @@ def sources(generated: list[str], blobs: Mapping[str, str]) -> dict[str, str]:
 
 
 def restore(sandbox: Sandbox, installed: Installed, blobs: Mapping[str, str]) -> None:
+    if not (installed.generated or installed.has_bytecode):
+        return
     current = sources(installed.generated, blobs)
     stale = bool(installed.sources) and current != installed.sources
     folders = {folder for path in blobs for folder in _parents(path)}

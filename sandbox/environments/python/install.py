@@ -76,12 +76,13 @@ class Installer:
         self._replace_ancient_pytest()
         return how
 
-    def compile(self) -> None:
+    def compile(self, *, project: bool) -> None:
         """ENV is read-only later. Some packages ship files that do not compile, so failure is ignored."""
         self._setup.attempt(
             f"python -I -m compileall -qq -j 2 -x '{_SELDOM_IMPORTED}' {VENV}/lib {_BUILD_PACKAGES}"
         )
-        self._setup.attempt(generated.script("precompile"))
+        if project:
+            self._setup.attempt(generated.script("precompile"))
 
     def packages(self) -> list[str]:
         listing = self._setup.run(f"{_UV} pip list --format freeze -q", "The environment cannot be listed.")

@@ -11,6 +11,9 @@ from sandbox.environments.python.project import read_project
 from sandbox.environments.python.versions import suitable_minors
 from sandbox.environments.recipe import Installed, Setup, Subject
 
+_FEW_MODULES = 10
+"""So few are compiled sooner than their bytecode could be put into each sandbox."""
+
 
 class PythonRecipe:
     def __init__(self, subject: Subject) -> None:
@@ -36,13 +39,15 @@ class PythonRecipe:
         if sources:
             installer.allow_rebuilding()
             summary += f"; `bash {generated.REBUILD}` compiles its extensions again"
-        installer.compile()
+        has_bytecode = sum(path.endswith(".py") for path in self._blobs) > _FEW_MODULES
+        installer.compile(project=has_bytecode)
         return Installed(
             summary=summary,
             packages=installer.packages(),
             variables=variables,
             generated=kept,
             sources=sources,
+            has_bytecode=has_bytecode,
         )
 
     def restore(self, sandbox: Sandbox, installed: Installed, blobs: Mapping[str, str]) -> None:

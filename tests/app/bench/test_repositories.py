@@ -24,7 +24,8 @@ TESTS = "tests/test_cart.py"
 
 def test_a_past_fix_becomes_a_task_whose_future_is_hidden(bench, run, tmp_path, bench_home):
     repo, day = tmp_path / "shop", "2024-03-0{}T12:00Z".format
-    commit(repo, {"cart.py": "", TESTS: OLD}, "Start", day(1))
+    enough_to_compile = {f"part{number}.py": "" for number in range(10)}
+    commit(repo, {"cart.py": "", TESTS: OLD, **enough_to_compile}, "Start", day(1))
     base = commit(repo, {"cart.py": BUG}, "Fix the total of a cart of one item", day(2))
     message = "Fix the total of several items (#7)\n\nOnly the first counted.\n\nSigned-off-by: A <a@b.c>"
     commit(repo, {"cart.py": FIX, TESTS: NEW}, message, day(3))
