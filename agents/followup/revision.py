@@ -58,7 +58,8 @@ class Revision:
                 state="ignored", reason="Answered, with nothing to change.", replies=triage.replies
             )
         proving = [failure.test for failure in self.earlier.proof.fail_to_pass]
-        team.must_stay_red = [test for test in proving if test not in triage.retired_tests]
+        retired = set(triage.retired_tests)
+        team.must_stay_red = [t for t in proving if retired.isdisjoint([t, t.partition("[")[0]])]
         try:
             check_in_bounds(team, team.tree(self.patch))
             draft, proof = repair(team, self._change(team, triage))

@@ -21,7 +21,8 @@ class Triage(BaseModel):
     notes: str = Field(default="", description="What you learned that saves the others a search.")
     retired_tests: list[str] = Field(
         default=[],
-        description="Ids of the pull request's proving tests that the feedback asks to rename or remove.",
+        description="Ids of the pull request's proving tests that the feedback asks to rename or remove. "
+        "A function's id stands for all its cases.",
     )
 
 
