@@ -64,14 +64,13 @@ class World:
         )
 
 
-def open_world(stack, folder, backend, source=None, default_branch="main"):
+def open_world(stack, folder, backend, source=None, default_branch="main", database_url=""):
     github = stack.enter_context(GitHubStandIn(folder / "github"))
     model = stack.enter_context(ModelStandIn(script()))
     source = source or story.create_project(folder / "source")
     repo = github.add_repository("acme/timespan", source, default_branch=default_branch)
-    return World(
-        github, model, stack.enter_context(deploy(folder, github, model, sandbox_settings(backend))), repo
-    )
+    settings = {**sandbox_settings(backend), "AGENT_FIX_DATABASE_URL": database_url}
+    return World(github, model, stack.enter_context(deploy(folder, github, model, settings)), repo)
 
 
 @pytest.fixture(autouse=True)

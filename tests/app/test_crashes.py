@@ -5,21 +5,10 @@ from contextlib import ExitStack, nullcontext
 
 import pytest
 
-from app.standins.deployment import deploy
-from app.standins.github import GitHubStandIn
 from app.standins.github_http import failure
-from app.standins.model import ModelStandIn
 from tests import postgres, tiny
-from tests.app.conftest import World, sandbox_settings
+from tests.app.conftest import open_world
 from tests.scripts import Hold
-
-
-def open_world(stack, folder, backend, database_url=""):
-    github = stack.enter_context(GitHubStandIn(folder / "github"))
-    model = stack.enter_context(ModelStandIn(tiny.script()))
-    repo = github.add_repository("acme/shop", tiny.create_project(folder / "source"))
-    settings = {**sandbox_settings(backend), "AGENT_FIX_DATABASE_URL": database_url}
-    return World(github, model, stack.enter_context(deploy(folder, github, model, settings)), repo)
 
 
 @pytest.fixture(params=["bubblewrap-sqlite", "docker-postgresql"])
@@ -30,7 +19,11 @@ def world(request, tmp_path):
         backend = request.getfixturevalue("docker_backend")
         database = postgres.database(request.getfixturevalue("postgres_url"))
     with database as url, ExitStack() as stack:
-        yield open_world(stack, tmp_path, backend, url)
+        world = open_world(
+            stack, tmp_path, backend, tiny.create_project(tmp_path / "source"), database_url=url
+        )
+        world.model.script = tiny.script()
+        yield world
 
 
 def crash_at(hold, world):

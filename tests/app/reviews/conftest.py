@@ -1,6 +1,6 @@
-"""One real server and one repository for all these tests. Each has an issue of its own."""
+"""These tests share two real servers, one on each database. Each test has an issue of its own."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 import pytest
@@ -8,6 +8,7 @@ import pytest
 from app.standins.github_people import Person
 from sandbox.config import CONFIG_PATH
 from sandbox.git import git
+from tests import postgres
 from tests.app.conftest import World, open_world
 from tests.app.reviews import project
 from tests.builders import commit
@@ -70,17 +71,30 @@ class Office(World):
         return git(self.repo.path, *args).decode().strip()
 
 
-@pytest.fixture(scope="package")
-def shared(tmp_path_factory, any_backend):
-    folder = tmp_path_factory.mktemp("office")
+@contextmanager
+def opened(factory, backend, url=""):
+    folder = factory.mktemp("office")
     start = commit(folder / "source", {**project.FILES, CONFIG_PATH: project.RUNNER}, "calc: add half")
     with ExitStack() as stack:
-        yield open_world(stack, folder, any_backend, folder / "source"), start
+        yield open_world(stack, folder, backend, folder / "source", database_url=url), start
+
+
+@pytest.fixture(scope="package")
+def on_sqlite(tmp_path_factory, any_backend):
+    with opened(tmp_path_factory, any_backend) as shared:
+        yield shared
+
+
+@pytest.fixture(scope="package")
+def on_postgresql(tmp_path_factory, any_backend, postgres_url):
+    with postgres.database(postgres_url) as url, opened(tmp_path_factory, any_backend, url) as shared:
+        yield shared
 
 
 @pytest.fixture
-def office(shared):
-    world, start = shared
+def office(request):
+    """A file's group names its server."""
+    world, start = request.getfixturevalue(request.node.get_closest_marker("xdist_group").args[0])
     office = Office(
         **vars(world) | {"ended": sum(entry["event"] == "Run ended" for entry in world.server.log)}
     )

@@ -9,7 +9,7 @@ from app.standins.script import answer, call
 from tests.app.reviews.project import BUG, SOURCE, WORDS, change, edit, note, triage
 from tests.scripts import said_to
 
-pytestmark = pytest.mark.xdist_group("reviews")
+pytestmark = pytest.mark.xdist_group("on_sqlite")
 ASK = [answer(call("submit_plan", decision="ask", cause="Which number?"))]
 
 

@@ -7,7 +7,7 @@ from app.standins.script import answer, call
 from tests.app.reviews.project import BUG, CODE, FIX, SOURCE, change, edit
 from tests.scripts import said_to, speakers
 
-pytestmark = pytest.mark.xdist_group("reviews")
+pytestmark = pytest.mark.xdist_group("on_sqlite")
 CLASHING = CODE.replace(BUG, "    return int(n) // 2\n")
 RESOLVED = CODE.replace(BUG, "    return int(n) / 2\n")
 RESOLVE = change(call("shell", command=f"rm {SOURCE}"), edit(SOURCE, "", RESOLVED))

@@ -9,7 +9,7 @@ from app.standins.script import answer, call
 from tests.app.reviews.project import FIX, SOURCE, TESTS, change, edit, new_test, note, respond, triage
 from tests.scripts import Hold, said_to, speakers
 
-pytestmark = pytest.mark.xdist_group("reviews")
+pytestmark = pytest.mark.xdist_group("on_postgresql")
 ABSOLUTE = {
     "Tester": new_test("test_negative", "calc.half(-3), 1.5", "-1.5 != 1.5"),
     "Coder": change(edit(SOURCE, FIX, "    return abs(n) / 2\n")),
