@@ -83,7 +83,9 @@ class Claude:
             content, stop_reason = [], str(error)
         except _Interrupted as error:
             raise ModelError(
-                f"The model gave no reply in {ATTEMPTS} tries: {error}", transient=True
+                f"The model gave no reply in {ATTEMPTS} tries: {error}",
+                transient=True,
+                cost_usd=sum(map(self._tariff, billed)),
             ) from None
         usage, cost = billed[-1] if billed else Usage(), sum(map(self._tariff, billed))
         return Reply(content=content, stop_reason=stop_reason, usage=usage, cost_usd=cost, model=self.name)

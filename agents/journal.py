@@ -3,6 +3,7 @@
 Steps are found by name, not by position, so conversations do not disturb each other's replay.
 """
 
+import secrets
 import threading
 import time
 from collections.abc import Callable
@@ -12,7 +13,7 @@ from typing import Protocol, TypeVar
 from pydantic import BaseModel
 
 from agents.cancellation import Cancellation
-from agents.model import Model, Reply, Request
+from agents.model import Model, ModelError, Reply, Request
 from agents.outcome import Stop
 
 R = TypeVar("R", bound=BaseModel)
@@ -81,6 +82,10 @@ class Journal:
         self._admit()
         try:
             return self.step(name, Reply, lambda: model.reply(request))
+        except ModelError as error:
+            if error.cost_usd:
+                self._ledger.write(f"lost/{secrets.token_hex(4)}", "{}", Spend(error.cost_usd))
+            raise
         finally:
             with self._lock:
                 self._asking -= 1

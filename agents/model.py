@@ -16,8 +16,10 @@ CONTEXT_FULL = "model_context_window_exceeded"
 
 
 class ModelError(JobError):
-    def __init__(self, message: str, *, transient: bool = False) -> None:
+    def __init__(self, message: str, *, transient: bool = False, cost_usd: float = 0) -> None:
         super().__init__(message)
+        self.cost_usd = cost_usd
+        """Of replies that broke off."""
         self.transient = transient
         """The service is down or busy, and the same request may work later."""
 

@@ -1,6 +1,7 @@
 """The moves that all workflows share: each gives one role its task, or sends the work to the gate."""
 
 import sys
+import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,7 @@ from agents.outcome import Assessed, Fix, Outcome, Stop
 from agents.polish import lint
 from agents.red import see_red, shown_red
 from agents.roles import CODER, CRITIC, EXPLAINER, PLANNER, TESTER, Role
+from agents.tools import ToolError
 from agents.workspace import Workspace
 from sandbox.gate.verdict import Proof, Verdict
 from sandbox.text import clip
@@ -74,6 +76,8 @@ class Team(Crew):
         def check(tests: Tests, authority: Authority, workspace: Workspace) -> str:
             if not tests.reproduced:
                 return "Accepted."
+            if draft.tests and draft.tests.held_back and not tests.held_back:
+                raise ToolError("Give `held_back` and `checks` again, with the lines as they are now.")
             authority.check(workspace, tests.files)
             return see_red(self.project, draft.plan, tests, workspace.tree, run=self.executes) or "Not run."
 
@@ -139,6 +143,11 @@ class Team(Crew):
 
         # Named by the tree, so that handing in a rejected patch again does not buy a second roll of the dice.
         verdict = self.journal.step(f"gate/{tree}", Verdict, judge)
+        if verdict.proof and any(
+            j.draft.patch == draft.patch and named_tests(j.draft.tests) != named for j in self.judged
+        ):
+            # The Tester has since named other tests for the criteria, whose results were not kept.
+            verdict = self.journal.step(f"gate/{tree}{zlib.crc32(repr(named).encode()):08x}", Verdict, judge)
         if verdict.verdict == "error":
             raise Stop("error", f"The gate could not finish. {verdict.reason}")
         criteria = assess(draft, verdict, lambda test: self.held_back.hides(test, tree))
@@ -198,7 +207,7 @@ class Team(Crew):
         tree = getattr(project.gate.split(self.tree(draft.patch)), side)
         return clip(project.repository.readable_diff(project.base, tree), MAX_DIFF)
 
-    def _gate(self, tree: str, named: Sequence[str] = ()) -> Verdict:
+    def _gate(self, tree: str, named: Sequence[str]) -> Verdict:
         allowed = self.project.config.allow_changed_tests and self.may_amend_tests
         return self.project.gate.verify(tree, allow_changed_tests=allowed, watch=named)
 
@@ -216,11 +225,17 @@ class Team(Crew):
 
         def judge() -> Verdict:
             self.stage("Gate: testing the fix without the held-back tests")
-            return lint(self.project, self.project.gate.split(whole).fix) or self._gate(tree)
+            return lint(self.project, self.project.gate.split(whole).fix) or self._gate(
+                tree, named_tests(judged.draft.tests)
+            )
 
         verdict = self.journal.step(f"shown/{tree}", Verdict, judge)
         if not verdict.proof:
             return verdict
+        if red := [name for name, result in verdict.watched.items() if result == "failed"]:
+            return Verdict(
+                verdict="rejected", reason=f"Tests of the criteria still fail: {', '.join(red[:5])}."
+            )
         if judged.verdict.reason.startswith("The lint command"):
             return Verdict(verdict="rejected", reason=f"{judged.verdict.reason} The fault is in the tests.")
         reason = "All the tests that you can see pass, but not those that the Tester held back."

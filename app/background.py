@@ -31,7 +31,7 @@ def start_background(
     _repeat("requests", Reception(database, github).do_next, wake, rest=0.25)
     if poll:
         _every(services.settings.poll_seconds, "news", Poller(database, github).poll)
-    elif services.settings.webhook_secret:
+    else:
         hook, rounds = Hook(github.credentials), count()
         _every(
             INTERVAL.total_seconds(),

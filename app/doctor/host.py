@@ -68,4 +68,4 @@ def check_database(settings: Settings) -> Iterator[Finding]:
     except sa.exc.DBAPIError as error:
         yield Finding("database", "problem", f"It cannot be written to: {error.orig}", remedy)
     else:
-        yield Finding("database", "ok", f"{database.url.set(query={})} is up to date and writable.")
+        yield Finding("database", "ok", f"{database.name} is up to date and writable.")

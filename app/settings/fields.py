@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, SecretStr
 
@@ -15,6 +16,12 @@ def variable(field: str) -> str:
 def _http(url: str) -> str:
     if not url.startswith(("http://", "https://")):
         raise ValueError("it should start with https://")
+    try:
+        valid = urlsplit(url).hostname and urlsplit(url).port != 0
+    except ValueError:
+        valid = False
+    if not valid:
+        raise ValueError("it should look like https://HOST or https://HOST:PORT")
     return url.rstrip("/")
 
 

@@ -42,6 +42,8 @@ class Database:
 
     def __init__(self, home: Path, url: str | None = None) -> None:
         self.url = _parse(url) if url else sa.URL.create("sqlite", database=str(home / "agent-fix.db"))
+        self.name = str(self.url.set(query={}))
+        """For messages: without a password, which the query may hold too."""
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self._engine = sa.create_engine(
             self.url,
@@ -61,11 +63,11 @@ class Database:
                 fcntl.flock(lock, fcntl.LOCK_EX)
                 self._migrate()
         except sa.exc.DBAPIError as error:
-            raise JobError(f"Cannot open the database {self.url}: {error.orig}") from None
+            raise JobError(f"Cannot open the database {self.name}: {error.orig}") from None
         except OSError as error:
             raise JobError(f"Cannot write to {home}: {error.strerror}.") from None
         except CommandError:
-            raise JobError(f"The database {self.url} was written by a newer agent-fix. Upgrade.") from None
+            raise JobError(f"The database {self.name} was written by a newer agent-fix. Upgrade.") from None
 
     def patient(self) -> "Database":
         """The same database for those whom nobody waits on: a transaction begins once the server is back.
@@ -89,7 +91,7 @@ class Database:
                 yield connection
         except sa.exc.OperationalError as error:
             if _is_full(error):
-                raise DatabaseFullError(f"The disk that holds the database {self.url} is full.") from None
+                raise DatabaseFullError(f"The disk that holds the database {self.name} is full.") from None
             raise
 
     def close(self) -> None:
@@ -149,6 +151,8 @@ def _parse(text: str) -> sa.URL:
         url = sa.make_url(text)
     except (sa.exc.ArgumentError, ValueError):
         url = sa.URL.create("unknown")
+    if "@" in (url.host or ""):
+        raise ConfigError("In AGENT_FIX_DATABASE_URL, write an @ in the password as %40.")
     if url.get_backend_name() in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg")
     if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):

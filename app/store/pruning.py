@@ -31,7 +31,8 @@ def prune(database: Database, transcript_days: float) -> dict[str, int]:
 def _old_steps(database: Database, before: float) -> sa.ColumnElement[bool]:
     """Those of runs that ended before then, and of local runs that were killed and so never listed."""
     needed = sa.select(runs.c.id).where(
-        runs.c.id == steps.c.run_id, runs.c.state.in_(ACTIVE) | (runs.c.finished_at >= before)
+        runs.c.id == steps.c.run_id,
+        runs.c.state.in_(ACTIVE) | (runs.c.finished_at >= before) | runs.c.held.is_not(None),
     )
     old = (steps.c.at < before) & ~needed.exists() & steps.c.run_id.not_in(sa.select(claims.c.run_id))
     # Steps are numbered in order of time, so the search can stop long before the table's end.

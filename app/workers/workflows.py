@@ -42,7 +42,7 @@ class Workflows:
         try:
             DBOS.launch()
         except sa.exc.DBAPIError as error:
-            raise JobError(f"Cannot open the database {database.url}: {error.orig}") from None
+            raise JobError(f"Cannot open the database {database.name}: {error.orig}") from None
 
     def start(self, run_id: str) -> bool:
         """Have this process work on it, from its last recorded step. False if it has no step left."""

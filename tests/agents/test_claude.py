@@ -76,6 +76,12 @@ def test_a_long_outage_is_an_error_that_can_be_waited_out(model):
     assert raised.value.transient
 
 
+def test_replies_that_all_broke_off_still_cost(model):
+    with pytest.raises(ModelError) as raised:
+        ask(model, *[Answer(fault="ends early")] * ATTEMPTS)
+    assert raised.value.cost_usd > 0
+
+
 @pytest.mark.parametrize(
     ("refusal", "words"),
     [

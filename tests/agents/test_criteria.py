@@ -44,6 +44,17 @@ def test_a_fix_that_fits_only_the_visible_tests_is_caught_and_learns_only_the_cr
     ]
 
 
+def test_a_tester_who_is_sent_back_cannot_forget_what_was_held_back(rig):
+    lines = {
+        "Tester": tiny.holds_back(),
+        "Tester (round 2)": [answer(tiny.submit_tests(files=[])), *GIVE_UP],
+        "Manager (round 2)": says("submit_ruling", decision="send_back", reason="Look again."),
+        "Manager": says("submit_ruling", decision="approve", reason="Good."),
+    }
+    rig.run("managed", lines)
+    assert "Give `held_back` and `checks` again" in said_to(rig.model, "Tester (round 2)")
+
+
 def test_neither_lint_nor_a_formatter_nor_a_restart_gives_held_back_tests_away(rig):
     config = {"format": [f"sed -i '1i # One\\n# Two\\n# Three' {TESTS}"], "lint": ["! grep 43[2]1 *.py"]}
     lines = {"Tester": tiny.holds_back(), "Coder": [Answer(stop_reason="refusal")]}

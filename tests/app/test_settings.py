@@ -73,3 +73,8 @@ def test_a_wrong_repository_setting_is_named(content, message):
     with pytest.raises(ConfigError) as raised:
         parse_config(content.encode())
     assert message in str(raised.value)
+
+
+def test_a_url_with_a_placeholder_for_its_port_is_refused(tmp_path):
+    with pytest.raises(ConfigError, match="ANTHROPIC_BASE_URL is not valid"):
+        load_settings({"ANTHROPIC_BASE_URL": "http://127.0.0.1:PORT"}, tmp_path / ".env")

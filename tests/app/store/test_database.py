@@ -99,3 +99,12 @@ def test_a_full_database_says_so_and_keeps_what_it_had(tmp_path):
             note(connection, "lost")
             note(connection, "large" * 100_000)
         assert notes(database) == ["kept"]
+
+
+@pytest.mark.parametrize(
+    "url", ["postgresql:///x?host={}&password=hunter2", "postgresql://a:x@hunter2@/x?host={}"]
+)
+def test_no_form_of_password_reaches_a_message(tmp_path, url):
+    with pytest.raises(JobError) as refusal:
+        Database(tmp_path, url.format(tmp_path))
+    assert "hunter2" not in str(refusal.value)
