@@ -178,7 +178,7 @@ class GitHubStandIn:
         if match and int(match[1]) in self._repos:
             return self._rest(self._repos[int(match[1])], call, match[2])
         for repo in self._repos.values():
-            if call.method == "GET" and (content := repo.attachments.get(self._host + call.path)):
+            if call.method == "GET" and (content := repo.attachments.get(self._host + call.path)) is not None:
                 return Response(content)
             if line in (
                 f"GET /{repo.full_name}.git/info/refs",

@@ -7,6 +7,7 @@ import pytest
 from starlette.responses import HTMLResponse, Response
 
 from app.github import credentials
+from app.github.checks import Checks
 from app.github.client import GitHubApp
 from app.github.errors import GitHubError
 from app.github.records import IssueState
@@ -49,11 +50,14 @@ def test_an_uninstalled_app_is_not_mistaken_for_a_deleted_issue(app, hosted, iss
         app.repository(hosted.installation_id + 1, hosted.id).issue_state(issue)
 
 
-def test_one_narrow_token_is_shared_and_asks_for_what_the_manifest_does(server, app, hosted):
+def test_narrow_tokens_are_shared_and_ask_for_what_the_manifest_does(server, app, hosted):
     manifest = json.loads((Path(__file__).parents[3] / "deploy/app-manifest.json").read_text())
     for _ in range(2):
         app.repository(hosted.installation_id, hosted.id).info()
-    assert minted(server) == [{"repository_ids": [hosted.id], "permissions": manifest["default_permissions"]}]
+    Checks(app.repository(hosted.installation_id, hosted.id).api).red("0" * 40)
+    usual, for_checks = minted(server)
+    assert usual["repository_ids"] == for_checks["repository_ids"] == [hosted.id]
+    assert usual["permissions"] | for_checks["permissions"] == manifest["default_permissions"]
 
 
 def test_a_token_is_replaced_before_it_expires(server, github):

@@ -39,9 +39,9 @@ class Office(World):
         self.send(delivery)
         return self.server.wait_for("Request vetted", after=seen, timeout=120)["kind"]
 
-    def fix(self, **lines):
+    def fix(self, title="half() floors", **lines):
         self.lines(**lines)
-        self.issue = self.label_new_issue("half() floors")
+        self.issue = self.label_new_issue(title)
         return self.next_ending()
 
     def fix_while(self, happening, **lines):
@@ -54,8 +54,8 @@ class Office(World):
         hold.release()
         return self.next_ending()
 
-    def open_pull(self):
-        assert self.fix()["state"] == "fixed"
+    def open_pull(self, *title):
+        assert self.fix(*title)["state"] == "fixed"
         return self.repo.pull_requests[-1]
 
     def said(self, number):

@@ -10,6 +10,8 @@ from tests.app.reviews.project import FIX, SOURCE, TESTS, change, edit, new_test
 from tests.scripts import Hold, said_to, speakers
 
 pytestmark = pytest.mark.xdist_group("on_postgresql")
+RARE_TITLE = "Bisecting oddments truncates quotients"
+"""Among the many issues of one repository, this is recalled first."""
 ABSOLUTE = {
     "Tester": new_test("test_negative", "calc.half(-3), 1.5", "-1.5 != 1.5"),
     "Coder": change(edit(SOURCE, FIX, "    return abs(n) / 2\n")),
@@ -17,7 +19,7 @@ ABSOLUTE = {
 
 
 def test_one_review_makes_one_proven_commit_and_a_reply_in_each_thread(office):
-    pull = office.open_pull()
+    pull = office.open_pull(RARE_TITLE)
     first = pull.tip
     pull.body = f"A maintainer's note.\r\n\r\n{pull.body}\r\nAnd another.".replace("Fixes #", "Part of #")
     office.lines(
@@ -71,7 +73,7 @@ def test_one_review_makes_one_proven_commit_and_a_reply_in_each_thread(office):
 
     # The next issue hears of the feedback, and of what became of the pull request.
     office.send(office.repo.close_pull(pull))
-    office.fix(Planner=[answer(call("submit_plan", decision="decline", cause="No."))])
+    office.fix(RARE_TITLE, Planner=[answer(call("submit_plan", decision="decline", cause="No."))])
     for expected in ("drop the sign", "closed without being merged", "abs(n)"):
         assert expected in said_to(office.model, "Planner")
 

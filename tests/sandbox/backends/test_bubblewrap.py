@@ -93,7 +93,7 @@ def test_a_killed_host_process_leaves_nothing(backend, home, name):
 
 
 def test_without_control_groups_it_says_so_and_limits_each_process(home, monkeypatch):
-    monkeypatch.setattr(cgroups, "usable_parents", list)
+    monkeypatch.setattr(cgroups, "usable_parents", lambda tag: [])
     backend = choose_backend("bubblewrap", home=home)
     assert {"memory", "CPU"} <= {phrase.split()[0] for phrase in backend.unenforced}
     with backend.fleet("test").start(Spec(Limits(memory=96 * MIB))) as sandbox:
