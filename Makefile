@@ -9,7 +9,7 @@ demo: install
 	@$(BIN)/agent-fix demo
 
 test: install
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

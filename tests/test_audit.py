@@ -1,7 +1,7 @@
 """The fault benchmark's zeros mean something only if its audit can find a fault."""
 
 from app.standins.github import GitHubStandIn
-from app.standins.github_hosted import HostedPull
+from app.standins.github_records import HostedPull
 from sandbox.backends.choose import choose_backend
 from sandbox.backends.interface import Spec
 from sandbox.git import git

@@ -18,8 +18,9 @@ from app.settings import load_settings
 from app.standins import sequel, story
 from app.standins.deployment import Server, deploy
 from app.standins.github import GitHubStandIn
-from app.standins.github_hosted import HostedPull, HostedRepo
+from app.standins.github_hosted import HostedRepo
 from app.standins.github_people import Person
+from app.standins.github_records import HostedPull
 from app.standins.model import ModelStandIn
 from app.standins.script import Script
 from app.standins.variations import lines_for

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from app.standins.github_hosted import Check, Delivery, HostedPull, HostedRepo, Inline, Review, user
+from app.standins.github_hosted import Delivery, HostedRepo, user
+from app.standins.github_records import Check, HostedPull, Inline, Review
 from app.standins.github_rest import comment_payload, issue_payload, pull_payload
 from app.standins.github_reviews import check_payload, inline_payload, review_payload
 from sandbox.git import git

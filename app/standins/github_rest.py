@@ -6,8 +6,9 @@ import time
 from githubkit_schemas.latest import models
 
 from app.standins.github_auth import BOT, timestamp
-from app.standins.github_hosted import Comment, HostedIssue, HostedPull, HostedRepo, user
+from app.standins.github_hosted import HostedRepo, user
 from app.standins.github_http import MAX_BODY, Call, RefusalError, found, invalid, limited, page
+from app.standins.github_records import Comment, HostedIssue, HostedPull
 from sandbox.git import git
 from sandbox.repository import Repository
 

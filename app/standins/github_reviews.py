@@ -4,8 +4,9 @@ from githubkit_schemas.latest import models
 from starlette.responses import RedirectResponse
 
 from app.standins.github_auth import APP_SLUG, BOT, timestamp
-from app.standins.github_hosted import Check, HostedRepo, Inline, Review, user
+from app.standins.github_hosted import HostedRepo, user
 from app.standins.github_http import MAX_BODY, Call, found, invalid, limited, page
+from app.standins.github_records import Check, Inline, Review
 from sandbox.git import git
 
 

@@ -11,8 +11,8 @@ from app.reception import Reception
 from app.redelivery import ask_again
 from app.standins.github import GitHubStandIn
 from app.standins.github_app import Missed
-from app.standins.github_hosted import HostedPull
 from app.standins.github_people import Person
+from app.standins.github_records import HostedPull
 from app.store.intake import namespace_of, take_in
 from app.store.pulls import Pulls
 from app.store.runs import Runs

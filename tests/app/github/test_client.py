@@ -12,8 +12,8 @@ from app.github.client import GitHubApp
 from app.github.errors import GitHubError
 from app.github.records import IssueState
 from app.standins.github_auth import BOT, Authority
-from app.standins.github_hosted import HostedPull
 from app.standins.github_http import failure
+from app.standins.github_records import HostedPull
 from sandbox.errors import ConfigError
 
 REPOSITORY = r"/repositories/\d+$"

@@ -10,8 +10,8 @@ from agents.context.memory.episode import commit_id
 from app.github.client import GitHubApp
 from app.settings import load_settings
 from app.standins.github import GitHubStandIn
-from app.standins.github_hosted import HostedPull
 from app.standins.github_http import failure
+from app.standins.github_records import HostedPull
 from app.store.episodes import Episodes
 from app.store.intake import namespace_of, take_in
 from app.store.runs import Runs

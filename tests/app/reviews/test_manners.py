@@ -2,9 +2,9 @@
 
 import pytest
 
-from app.standins.github_hosted import HostedPull
 from app.standins.github_http import failure
 from app.standins.github_people import Person
+from app.standins.github_records import HostedPull
 from app.standins.script import answer, call
 from tests.app.reviews.project import BUG, SOURCE, WORDS, change, edit, note, triage
 from tests.scripts import said_to
