@@ -14,8 +14,9 @@ from tests.builders import commit
 from tests.scripts import coder, said_to, script, speakers
 
 
-def test_a_label_becomes_a_pull_request_whose_tests_pass(stack, tmp_path, backend):
-    world = open_world(stack, tmp_path, backend, default_branch="release/trunk")
+def test_a_label_becomes_a_pull_request_whose_tests_pass(stack, tmp_path, any_backend):
+    """test_crashes.py takes the same road on Docker."""
+    world = open_world(stack, tmp_path, any_backend, default_branch="release/trunk")
     world.model.script = Script(story.LINES)
     number = world.repo.open_issue(story.TITLE, story.BODY)
     labelled = world.repo.label(number, name="Agent-Fix")
@@ -59,9 +60,6 @@ def test_a_label_becomes_a_pull_request_whose_tests_pass(stack, tmp_path, backen
     )
     pytest = [sys.executable, "-m", "pytest", "-q", "-o", "pythonpath=src"]
     assert "6 passed" in subprocess.run(pytest, cwd=tmp_path / "clone", capture_output=True, text=True).stdout
-
-    if backend.name == "docker":  # What follows does not depend on the backend.
-        return
 
     # An issue has one open pull request.
     world.send(world.repo.unlabel(number))
