@@ -16,11 +16,10 @@ def carried_over(earlier: Fix, project: Project, patch: bytes, proof: Proof) -> 
 def _tests_only_grew(earlier: Fix, project: Project, tree: str) -> bool:
     repository, base = project.repository, earlier.proof.base
     for change in repository.changes(base, repository.apply(base, earlier.patch)):
-        added = set(repository.content(change.new).split(b"\n")) - set(
-            repository.content(change.old).split(b"\n")
-        )
-        if project.gate.side(change.path) == "tests" and added - set(
-            (repository.read(tree, change.path) or b"").split(b"\n")
-        ):
+        if project.gate.side(change.path) != "tests":
+            continue
+        before, after = (set(repository.content(entry).split(b"\n")) for entry in (change.old, change.new))
+        now = set((repository.read(tree, change.path) or b"").split(b"\n"))
+        if not after - before <= now:
             return False
     return True

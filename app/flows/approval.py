@@ -3,7 +3,6 @@
 from agents.outcome import Outcome, Stop
 from app.flows.following import Following
 from app.flows.opening import Opening
-from app.flows.steps import Ended
 from app.orders import Proposal
 from app.store.chores import Chore, ask
 
@@ -11,9 +10,8 @@ from app.store.chores import Chore, ask
 class Approval(Opening, Following):
     def run(self) -> Outcome:
         job, steps = self.job, self.steps
-        job.may_comment = self.ask_whether_to_speak()
-        if not job.may_comment:
-            raise Ended(Outcome(state="ignored", reason='The repository has `publish = "never"`.'))
+        self.end_if_quiet()
+        job.may_comment = True
         proposal = steps.do("find what was shown", Proposal, self._shown)
         if proposal.pull:
             self.feedback, self.url = proposal.feedback, steps.do("find the page", str, self._page)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from agents.outcome import Outcome
 from app import messages
-from app.flows.steps import Steps
+from app.flows.steps import Ended, Steps
 from app.github.checks import Checks
 from app.job import Job
 from app.orders import Proposal
@@ -42,6 +42,10 @@ class Flow(ABC):
 
     def ask_whether_to_speak(self) -> bool:
         return not self.steps.do("may it write", bool, self.job.github.is_quiet)
+
+    def end_if_quiet(self) -> None:
+        if not self.ask_whether_to_speak():
+            raise Ended(Outcome(state="ignored", reason='The repository has `publish = "never"`.'))
 
     def deliver(
         self, proposal: Proposal, push: Callable[[Proposal], Outcome], *, unseen: bool = True

@@ -64,8 +64,7 @@ class Following(Flow):
 
     def look(self, *, speaks: bool) -> Standing:
         """`speaks` says whether this run comments from the start. It then also tells of a failure here."""
-        if not self.ask_whether_to_speak():
-            raise Ended(Outcome(state="ignored", reason='The repository has `publish = "never"`.'))
+        self.end_if_quiet()
         try:
             standing = self.steps.do("prepare", Standing, self._prepare)
         except Ended as ended:

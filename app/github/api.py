@@ -21,6 +21,15 @@ BURST = 10
 """Beyond this many in a row, writes keep the second apart that GitHub asks of bulk writes."""
 
 
+def paged(fetch: Callable[[dict[str, Any]], list[T]]) -> Iterator[T]:
+    """The items of a listing. `fetch` is given each page's query, and only once its items are wanted."""
+    for number in count(1):
+        page = fetch({"per_page": PAGE, "page": number})
+        yield from page
+        if len(page) < PAGE:
+            return
+
+
 class Api:
     """Paths are relative to the repository. It is addressed by id, so a rename causes no redirect."""
 
@@ -88,11 +97,7 @@ class Api:
             return None
 
     def each(self, path: str, shape: type[Item], *, html: bool = False, **query: str) -> Iterator[Item]:
-        for number in count(1):
-            page = self.get(path, list[shape], html=html, per_page=PAGE, page=number, **query)  # type: ignore[valid-type]
-            yield from page
-            if len(page) < PAGE:
-                return
+        return paged(lambda page: self.get(path, list[shape], html=html, **page, **query))  # type: ignore[valid-type]
 
     def write(self, method: str, path: str, shape: type[T], body: Body | None = None) -> T:
         """A write that does no harm if it happens twice."""

@@ -4,12 +4,11 @@ import re
 import ssl
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import count
 from typing import Literal
 
 import httpx2
 
-from app.github.api import PAGE, Api
+from app.github.api import Api, paged
 from app.github.client import fit_body
 from app.github.credentials import TIMEOUT, is_loopback
 from app.github.errors import GitHubError, UnavailableError
@@ -109,13 +108,8 @@ class Checks:
         return check.app is not None and f"{check.app.slug}[bot]" == self._api.login()
 
     def _on(self, commit: str, which: str) -> Iterator[Check]:
-        for number in count(1):
-            page = self._api.get(
-                f"/commits/{commit}/check-runs", _Page, filter=which, per_page=PAGE, page=number
-            )
-            yield from page.check_runs
-            if len(page.check_runs) < PAGE:
-                return
+        path = f"/commits/{commit}/check-runs"
+        return paged(lambda page: self._api.get(path, _Page, filter=which, **page).check_runs)
 
 
 def _download(url: str) -> str:

@@ -66,10 +66,11 @@ class News:
         return [issue for issue in listed if issue.pull_request is None]
 
     def labelling(self, issue: PostedIssue) -> Found:
-        happenings = list(self._api.each(f"/issues/{issue.number}/events", _Happening))
+        happenings = self._happenings(issue.number)
         asked = [h for h in happenings if h.event == "labeled" and h.label and is_our_label(h.label.name)]
         if asked and (last := asked[-1]).actor and last.actor.type != "Bot":
-            words = issue.words().model_copy(update={"edited": self._edited(issue.number, last.created_at)})
+            edited = self._edited(issue.number, last.created_at, happenings)
+            words = issue.words().model_copy(update={"edited": edited})
             fields = {"action": "found", "issue": words, "sender": last.actor.login, "at": last.created_at}
             yield f"event-{last.id}", Labelled.model_validate(self._origin | fields)
 
@@ -83,7 +84,7 @@ class News:
             issue = self._api.find(f"/issues/{number}", dict[str, Any])
             event = issue and self._read("issue_comment", "created", comment, "comment", issue=issue)
             if isinstance(event, Asked):
-                edited = not event.on_pull and self._edited(number, event.at)
+                edited = not event.on_pull and self._edited(number, event.at, self._happenings(number))
                 subject = event.subject.model_copy(update={"edited": edited})
                 yield f"comment-{comment.id}", event.model_copy(update={"subject": subject})
 
@@ -129,11 +130,13 @@ class News:
             kind, {**self._payload, "action": action, "sender": fields["user"], name: fields, **more}
         )
 
-    def _edited(self, number: int, after: datetime) -> bool:
+    def _happenings(self, number: int) -> list[_Happening]:
+        return list(self._api.each(f"/issues/{number}/events", _Happening))
+
+    def _edited(self, number: int, after: datetime, happenings: list[_Happening]) -> bool:
         """A delivery holds the issue as it stood. The API has only its present text."""
         owner, _, name = self._repo.full_name.partition("/")
         data = self._api.query(_LAST_EDIT, {"owner": owner, "name": name, "number": number})
         edited = _Edit.model_validate(data["repository"]["issue"]).lastEditedAt
-        happenings = self._api.each(f"/issues/{number}/events", _Happening)
         renamed = [happening.created_at for happening in happenings if happening.event == "renamed"]
         return any(moment > after for moment in filter(None, [edited, *renamed]))

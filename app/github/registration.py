@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
-from itertools import count
 
-from app.github.api import PAGE
+from app.github.api import paged
 from app.github.credentials import Credentials
 from app.github.errors import GoneError
 from app.github.manifest import NEEDED_PERMISSIONS
@@ -69,13 +68,8 @@ class Registration:
         return latest[0] if latest else None
 
     def installations(self) -> list[Installation]:
-        found: list[Installation] = []
-        for number in count(1):
-            query = {"per_page": PAGE, "page": number}
-            found += send(self._client, "GET", "/app/installations", list[Installation], query=query)
-            if len(found) < number * PAGE:
-                break
-        return found
+        path = "/app/installations"
+        return list(paged(lambda page: send(self._client, "GET", path, list[Installation], query=page)))
 
 
 def lacking(held: Mapping[str, str]) -> list[str]:
