@@ -16,14 +16,12 @@ from agents.handoffs import Change, Explanation, Handover, Review, Tests
 from agents.heldback import HeldBack
 from agents.outcome import Assessed, Fix, Outcome, Stop
 from agents.polish import lint
-from agents.red import see_red, shown_red
+from agents.red import see_red
 from agents.roles import CODER, CRITIC, EXPLAINER, PLANNER, TESTER, Role
 from agents.tools import ToolError
 from agents.workspace import Workspace
 from sandbox.gate.verdict import Proof, Verdict
 from sandbox.text import clip
-
-__all__ = ["Draft", "Team"]
 
 C = TypeVar("C", bound=Change)
 _UNREVIEWED = Review(decision="approve", reason="No Critic took part.")
@@ -55,8 +53,6 @@ class Team(Crew):
     judged: list[Judged] = field(default_factory=list)
     tested: Draft | None = None
     """As the Tester last left it."""
-
-    shown_red = staticmethod(shown_red)
 
     def plan(self, draft: Draft = UNPLANNED) -> Draft:
         if not self.has(PLANNER):

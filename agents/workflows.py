@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from agents import roles
-from agents.draft import UNPLANNED
+from agents.draft import UNPLANNED, Draft
 from agents.moves.alone import work_alone
 from agents.moves.blueprints import design, first_proven, preview
 from agents.moves.parallel import best_of, build_in_parts, rival_fixes
@@ -15,12 +15,10 @@ from agents.moves.reviews import approved, revise
 from agents.outcome import Fix, Outcome, Stop
 from agents.project import Issue
 from agents.roles import CODER, CRITIC, DEBUGGER, EXPLAINER, PLANNER, ROLES, TESTER, Role
-from agents.team import Draft, Team
+from agents.team import Team
 from sandbox.errors import ConfigError
 from sandbox.gate.verdict import Proof
 from sandbox.text import count
-
-__all__ = ["WORKFLOWS", "Workflow", "conduct", "find_workflow", "repair"]
 
 Steps = Callable[[Team, Issue], Fix]
 

@@ -23,6 +23,12 @@ def environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
     }
 
 
+def fixed_author(date: str) -> dict[str, str]:
+    """Variables under which the same commit, made again, gets the same id."""
+    facts = {"NAME": "agent-fix", "EMAIL": "agent-fix@localhost", "DATE": date}
+    return {f"GIT_{who}_{what}": value for who in ("AUTHOR", "COMMITTER") for what, value in facts.items()}
+
+
 def git(
     folder: Path,
     *args: str,

@@ -4,14 +4,10 @@ import subprocess
 from dataclasses import dataclass
 
 from sandbox.errors import RepositoryError
-from sandbox.git import environment
+from sandbox.git import environment, fixed_author
 from sandbox.repository import Repository
 
-_NOBODY = {
-    f"GIT_{who}_{what}": value
-    for who in ("AUTHOR", "COMMITTER")
-    for what, value in (("NAME", "agent-fix"), ("EMAIL", "agent-fix@localhost"), ("DATE", "@0 +0000"))
-}
+_NOBODY = fixed_author("@0 +0000")
 
 
 @dataclass(frozen=True)

@@ -41,3 +41,7 @@ def clip(text: str, limit: int) -> str:
 def count(number: int, noun: str) -> str:
     """`1 test`, `2,000 tests`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:.3f}" if 0 < amount < 0.1 else f"${amount:,.2f}"

@@ -26,4 +26,4 @@ def read_customs(repository: Repository, base: str) -> Customs:
     paths = sorted(filter(_TEMPLATE.fullmatch, repository.entries(base)), key=lambda p: p.startswith("docs/"))
     template = decode(repository.read(base, paths[0]) or b"") if paths else ""
     subjects = [line[:120] for line in log.decode(errors="replace").splitlines()]
-    return Customs(subjects, fit(template.replace("\r\n", "\n").strip(), _TEMPLATE_TOKENS))
+    return Customs(subjects, fit(template.strip(), _TEMPLATE_TOKENS))

@@ -4,14 +4,15 @@ import re
 from dataclasses import dataclass
 
 from agents.authority import Authority
+from agents.draft import Draft
 from agents.followup.carrying import carried_over
 from agents.followup.roles import CAST, RESOLVER
 from agents.handoffs import Change
+from agents.moves.repairing import repair
 from agents.outcome import Fix, Outcome, Stop
 from agents.project import Project
-from agents.team import Draft, Team
+from agents.team import Team
 from agents.tools import ToolError
-from agents.workflows import repair
 from agents.workspace import Workspace
 from sandbox.merge import Merge
 

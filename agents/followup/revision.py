@@ -6,15 +6,17 @@ from dataclasses import dataclass, replace
 from agents.authority import Authority
 from agents.context.markup import visible
 from agents.context.tokens import fit
+from agents.draft import Draft
 from agents.followup.carrying import carried_over
 from agents.followup.merging import check_in_bounds
 from agents.followup.roles import CAST, RECODER, RESPONDER, RETESTER, REVISER, Responses, Triage
 from agents.handoffs import Explanation, Tests
+from agents.moves.repairing import repair
 from agents.outcome import Fix, Outcome, Record, Stop
 from agents.prompts import render
-from agents.team import Draft, Team
+from agents.red import shown_red
+from agents.team import Team
 from agents.tools import ToolError
-from agents.workflows import repair
 from agents.workspace import Workspace
 from sandbox.gate.verdict import Proof
 
@@ -132,4 +134,4 @@ def _red_on_the_head(team: Team, tests: Tests, workspace: Workspace) -> str:
         raise ToolError(
             f"No new test fails on the pull request's present code. The gate said: {verdict.reason}"
         )
-    return team.shown_red(tests, verdict.failures)
+    return shown_red(tests, verdict.failures)

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from agents.draft import UNPLANNED
+from agents.draft import UNPLANNED, Draft
 from agents.moves.repairing import repair
 from agents.outcome import Stop
 from agents.roles import DESIGNER, PREVIEWER
-from agents.team import Draft, Team
+from agents.team import Team
 from sandbox.gate.verdict import Proof
 from sandbox.text import count
 

@@ -5,9 +5,10 @@ from itertools import combinations
 
 from agents.authority import among, from_root
 from agents.crew import Job
+from agents.draft import Draft
 from agents.handoffs import Choice, Division
 from agents.roles import CODER, DIVIDER, PICKER, TESTER
-from agents.team import Draft, Team, see_change
+from agents.team import Team, see_change
 from agents.tools import ToolError
 
 

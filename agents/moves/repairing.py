@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from agents.draft import Draft
 from agents.outcome import Stop
 from agents.roles import DEBUGGER, OPTIMIZER, TESTER, Role
-from agents.team import Draft, Team
+from agents.team import Team
 from sandbox.gate.verdict import Proof
 from sandbox.text import count
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from agents.crew import Job
+from agents.draft import Draft
 from agents.handoffs import Comments
 from agents.moves.repairing import Move
 from agents.outcome import Stop
 from agents.roles import MANAGER, Role
-from agents.team import Draft, Team
+from agents.team import Team
 
 MAX_SEND_BACKS = 2
 

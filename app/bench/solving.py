@@ -1,6 +1,5 @@
 """The product's own workflow on one task, with a journal and a memory that no other task shares."""
 
-import tempfile
 import threading
 import time
 import traceback
@@ -110,12 +109,6 @@ class Agents:
             spent = account.spent()
             spend = Spend(spent.cost_usd, spent.calls, time.monotonic() - started)
             return Work(outcome, failure, spend, _tokens(database))
-
-
-def check_models(settings: Settings, backend: Backend) -> None:
-    """A solver refuses settings with which it could not call a model."""
-    with tempfile.TemporaryDirectory() as scratch, closing(Database(Path(scratch))) as database:
-        Solver(settings, database, backend)
 
 
 def _tokens(database: Database) -> Usage:

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from agents.outcome import Fix
 from app.store.database import Database, insert_missing
-from app.store.schema import ACTIVE, pulls, repositories, runs
+from app.store.schema import ACTIVE, pulls, runs
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,6 @@ class Pulls:
         key = {"namespace": self._namespace, "branch": branch}
         row = {"run_id": run_id, "issue": issue, "base_branch": base, "state": "reserved"}
         with self._database.writing() as connection:
-            # Workers take turns by locking the repository's row.
-            connection.execute(sa.select(repositories).filter_by(namespace=self._namespace).with_for_update())
             if len({*seen, *connection.scalars(others)} - {branch}) >= cap:
                 return False
             insert_missing(connection, pulls, [{**key, **row, "opened_at": time.time()}])

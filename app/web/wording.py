@@ -7,7 +7,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from sandbox.text import clip, count
+from sandbox.text import clip, count, dollars
 
 _UNITS = (("d", 86_400), ("h", 3600), ("min", 60), ("s", 1))
 _MAX_DIFF = 200_000
@@ -29,10 +29,6 @@ def since(moment: datetime) -> float:
 
 def ago(moment: datetime) -> str:
     return "just now" if since(moment) < 60 else f"{span(since(moment), 1)} ago"
-
-
-def dollars(amount: float) -> str:
-    return f"${amount:.3f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
 
 
 def prose(text: str) -> Markup:

@@ -16,11 +16,12 @@ from app.bench.images import TESTBED
 from app.bench.results import CAUSES, PREDICTIONS, Folder, Manifest, Result, SolverName, slug
 from app.bench.run import Bench
 from app.bench.sites import Sites, Sources
-from app.bench.solving import Agents, Purse, check_models
+from app.bench.solving import Agents, Purse
 from app.bench.tasks.formats import Entry, load_tasks
 from app.bench.tasks.instance import Instance
 from app.cli.reports import show_backend
 from app.cli.terminal import COULD_NOT, NO_FIX, SUCCESS, Ticker, print_json, say
+from app.models import Models
 from app.settings import Settings, load_settings
 from app.settings.models import ModelSettings
 from app.wiring import open_backend
@@ -65,7 +66,7 @@ def main(options: Options, as_json: bool) -> int:
         manifest.workflow = options.workflow or parse_config((config or "").encode()).workflow
         manifest.settings = _compared(settings)
         find_workflow(manifest.workflow)
-        check_models(settings, backend)
+        Models(settings)  # Refuses settings with which no model could be called.
     folder = Folder(options.out or _usual_folder(settings, options, manifest))
     show_backend(backend, ticker)
     with folder.claim(manifest), Sites(settings, backend, sources) as sites:

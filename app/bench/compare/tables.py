@@ -6,7 +6,7 @@ from app.bench.compare.statistics import Estimate
 from app.bench.compare.summary import Comparison, Summary
 from app.bench.results import CAUSES
 from app.messages import duration
-from sandbox.text import count
+from sandbox.text import count, dollars
 
 _NONE = "-"
 
@@ -70,10 +70,6 @@ def tables(comparison: Comparison) -> list[Table]:
         ),
     ]
     return [table for table in found if table.columns and table.rows]
-
-
-def dollars(amount: float) -> str:
-    return f"${amount:.3f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
 
 
 def _share(estimate: Estimate | None) -> str:

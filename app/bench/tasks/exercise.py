@@ -9,6 +9,7 @@ from typing import Any
 from agents.project import Issue
 from app.bench.dataset import DatasetError
 from app.bench.tasks.problem import Problem, Site
+from sandbox.git import fixed_author
 from sandbox.repository import FILE, Repository
 from sandbox.text import printable
 
@@ -20,15 +21,7 @@ WALL_SECONDS = 300
 
 _FOLDER = "/tmp/grading"
 # The date chooses the versions of Python and pytest, and makes the commit's id the same in a resumed run.
-_AUTHOR = {
-    f"GIT_{who}_{what}": value
-    for who in ("AUTHOR", "COMMITTER")
-    for what, value in (
-        ("NAME", "agent-fix"),
-        ("EMAIL", "agent-fix@localhost"),
-        ("DATE", "2024-01-01T00:00Z"),
-    )
-}
+_AUTHOR = fixed_author("2024-01-01T00:00Z")
 
 
 @dataclass(frozen=True)
