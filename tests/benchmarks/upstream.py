@@ -8,11 +8,12 @@ appended to a file, and a later call goes on where that ends. FOLDER holds a clo
 """
 
 import argparse
+import functools
 import gzip
 import json
 import time
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from app.bench.dataset import clone
@@ -20,8 +21,10 @@ from app.settings import load_settings
 from app.wiring import namespace_of, open_backend
 from sandbox.common.errors import JobError, PatchError
 from sandbox.config import parse_config
+from sandbox.environment.prepare import prepare_environment
+from sandbox.gate.gate import Gate
+from sandbox.gate.verdict import Verdict
 from sandbox.git.repository import Repository
-from sandbox.ladder import Ladder
 
 UPSTREAM = "upstream"
 
@@ -33,29 +36,46 @@ def rows(path):
         return [json.loads(line) for line in lines]
 
 
-def judge(instance, patches, source, config):
-    """Yield a verdict and its reason for each patch."""
+@contextmanager
+def open_judge(instance, source, config):
+    """Gives a function from a fix and a patch of tests to a verdict. Either patch may raise `PatchError`."""
     settings, namespace = load_settings(), namespace_of(source)
     with Repository.borrow(source) as repository, closing(open_backend(settings).fleet(namespace)) as fleet:
         base = repository.commit(instance["base_commit"])
-        tests = repository.changes(base, repository.apply(base, instance["test_patch"].encode()))
-        try:
-            cache = settings.cache(namespace, "gate")
-            gate, _ = (
-                Ladder(fleet, repository, base, config, namespace=namespace, cache=cache).climb().ready()
-            )
-        except JobError as error:
-            yield from [("error", str(error))] * len(patches)
-            return
+
+        @functools.cache
+        def gate():
+            """With the first recipe. The ladder would run a sample of the suite for each commit first."""
+            environment = prepare_environment(fleet, repository, base, config, namespace=namespace)
+            return Gate(repository, base, config, environment, cache=settings.cache(namespace, "gate"))
+
+        def applied(patch):
+            return repository.apply(base, patch.rstrip("\n").encode() + b"\n\n")
+
+        @functools.cache
+        def verify(tree):
+            try:
+                return gate().verify(tree, allow_changed_tests=True, allow_removed_tests=["*"])
+            except JobError as error:
+                return Verdict(verdict="error", reason=str(error))
+
+        def judge(fix, tests):
+            laid_over = {change.path: change.new for change in repository.changes(base, applied(tests))}
+            return verify(repository.overlay(applied(fix), laid_over))
+
+        yield judge
+
+
+def judge_each(instance, patches, source, config):
+    """Yield a verdict and its reason for each patch."""
+    with open_judge(instance, source, config) as judge:
         for patch in patches:
             try:
-                fixed = repository.apply(base, patch["model_patch"].rstrip("\n").encode() + b"\n\n")
+                verdict = judge(patch["model_patch"], instance["test_patch"])
             except PatchError as error:
                 yield "does not apply", str(error)
-                continue
-            tree = repository.overlay(fixed, {change.path: change.new for change in tests})
-            verdict = gate.verify(tree, allow_changed_tests=True, allow_removed_tests=["*"])
-            yield verdict.verdict, verdict.reason
+            else:
+                yield verdict.verdict, verdict.reason
 
 
 def summarise(results):
@@ -85,7 +105,7 @@ def main():
         patches = [{"source": UPSTREAM, "model_patch": instance["patch"], "resolved": True}]
         patches += [row for row in candidates if row["instance_id"] == name]
         patches = [patch for patch in patches if patch["source"] not in done]
-        verdicts = judge(instance, patches, clone(args.repos, instance["repo"]), config)
+        verdicts = judge_each(instance, patches, clone(args.repos, instance["repo"]), config)
         started = time.monotonic()
         for patch, (verdict, reason) in zip(patches, verdicts, strict=False):
             row = {"instance": name, "source": patch["source"], "resolved": patch["resolved"]}
