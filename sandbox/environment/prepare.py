@@ -29,6 +29,7 @@ from sandbox.languages.ecosystems import ECOSYSTEMS
 
 STEPS_LOG = "/tmp/steps.log"
 _STEP_TIMEOUT = 600
+_SUPPLY = "What conda-forge has can be named in `packages`. The rest must be on the host, or in `image`."
 _OFFLINE = {name: value for each in ECOSYSTEMS.values() for name, value in each.offline.items()}
 
 
@@ -111,16 +112,21 @@ class Environment:
         found = (
             note
             for each in self._prepared
-            for note in (*each.installation.installed.notes, *each.services.notes, *each.suite.notes)
+            for note in (*each.installation.installed.notes, *each.services.notes, each.suite.absence)
         )
-        return list(dict.fromkeys(found))
+        return list(dict.fromkeys(filter(None, found)))
 
     @property
     def lacks(self) -> list[str]:
         """What is known to be missing, with the remedy: the first thing to say when the suite is broken."""
         paths = (path for each in self._prepared for path in each.installation.installed.missing_submodules)
         steps = {step: log for each in self._prepared for step, log in each.failed_steps.items()}
-        return [*map(submodules.remedy, dict.fromkeys(paths)), *starmap(_step_failure, steps.items())]
+        absent = dict.fromkeys(f"{suite.absence} {_SUPPLY}" for suite in self.suites if suite.absence)
+        return [
+            *map(submodules.remedy, dict.fromkeys(paths)),
+            *starmap(_step_failure, steps.items()),
+            *absent,
+        ]
 
     @property
     def sites(self) -> list[Site]:

@@ -58,7 +58,8 @@ class Suite:
     """The file that declared these facts."""
     is_optional: bool = False
     """It was found beside the main suite, and is left out if it cannot run."""
-    notes: tuple[str, ...] = ()
+    absence: str = ""
+    """A sentence on the packages and containers of CI that a sandbox does not get."""
 
     @property
     def title(self) -> str:

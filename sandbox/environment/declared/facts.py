@@ -73,7 +73,7 @@ class Declared:
             steps=() if "before_tests" in own.model_fields_set else _steps(suite, job, test),
             before_tests=tuple(own.before_tests),
             source=source,
-            notes=(f"The tests run without {', '.join(lacking)}, which {source} has.",) if lacking else (),
+            absence=f"The tests run without {', '.join(lacking)}, which {source} has." if lacking else "",
         )
 
     def _installing(self, suite: Suite) -> list[Job]:

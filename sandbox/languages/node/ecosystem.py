@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from sandbox.config import TestsConfig
 from sandbox.environment.declared.shell import Command, Purpose
-from sandbox.environment.files import Files
+from sandbox.environment.files import Files, strings, table
 from sandbox.environment.recipe import NotRun, suite_title
 from sandbox.environment.setup import Installer, Subject
 from sandbox.languages.ecosystem import Checks, Ecosystem, Found
@@ -100,9 +100,21 @@ def _packages(files: Files, folder: str) -> tuple[str, ...]:
 
 
 def _builds(files: Files, folder: str) -> tuple[Command, ...]:
-    """A package's tests import the built form of the workspace's other packages."""
+    """A package's tests import the built form of the workspace's other packages, and perhaps its own."""
+    own = [folder] if _is_built_before_tests(files, folder) else []
     return tuple(
         Command(("npm", "run", "build"), member, purpose="build")
-        for member in packages.needed_members(files, folder)
+        for member in [*packages.needed_members(files, folder), *own]
         if "build" in packages.scripts(files, member)
+    )
+
+
+def _is_built_before_tests(files: Files, folder: str) -> bool:
+    """As Turborepo is told. Its first version called the tasks a pipeline."""
+    return any(
+        "build" in strings(task, "dependsOn")
+        for place in (folder, packages.workspace_root(files, folder))
+        for key in ("tasks", "pipeline")
+        for name, task in table(files.json(posixpath.join(place, "turbo.json")), key).items()
+        if name.startswith("test")
     )

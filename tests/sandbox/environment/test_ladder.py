@@ -115,13 +115,14 @@ def test_a_rule_mends_one_suite_and_another_is_left_out_by_name(project, ladder)
     assert (again.health().passed, said) == (2, [])
 
 
-def test_a_step_of_ci_that_fails_is_named_as_the_cause(project, ladder):
-    steps = "[{run: 'cp settings.example settings.json'}, {run: npm test}]"
+def test_a_step_that_fails_and_a_package_that_cannot_be_had_are_named_as_causes(project, ladder):
+    steps = "[{run: 'apt install slapd'}, {run: 'cp settings.example settings.json'}, {run: npm test}]"
     workflow = f"on: push\ndefaults: {{run: {{working-directory: api}}}}\njobs: {{test: {{steps: {steps}}}}}"
     files = javascript("api", 11, "throw new Error('no')") | {".github/workflows/ci.yml": workflow}
     problem = ladder(project.commit(files), []).climb().problem
 
     assert "CI's step `cp settings.example settings.json` failed in the sandbox. cp: cannot stat" in problem
+    assert "The tests run without slapd, which .github/workflows/ci.yml has. What conda-forge has" in problem
 
 
 def test_a_models_changes_are_judged_kept_and_offered(project, ladder):

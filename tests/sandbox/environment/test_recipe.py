@@ -98,7 +98,7 @@ def test_the_linux_test_job_gives_the_recipe(project, ci):
     assert (database.version, database.port, database.hosts) == ("16", 5433, ("db",))
     assert (database.user, database.password, database.database) == ("shop", DUMMY_SECRET, "shop_test")
     assert cache.name == "redis"
-    assert suite.notes == (f"The tests run without elasticsearch:8, which {CI} has.",)
+    assert suite.absence == f"The tests run without elasticsearch:8, which {CI} has."
 
 
 def test_the_configuration_wins(project):
@@ -234,6 +234,10 @@ def test_a_workspaces_packages_have_their_own_runners_and_one_installation(proje
     assert cli.project == core.project
     assert (cli.project.folder, cli.due_steps) == ("", [])
     assert [(step.folder, step.text) for step in cli.steps] == [("packages/core", "npm run build")]
+    assert core.steps == ()
+
+    _, core = recipe_of(project, {"turbo.json": '{"tasks": {"test": {"dependsOn": ["build"]}}}'}).suites
+    assert [(step.folder, step.text) for step in core.steps] == [("packages/core", "npm run build")]
 
 
 def test_tests_that_ci_leaves_out_are_named(project):
