@@ -233,8 +233,9 @@ class Package(Tool):
         except DependencyError as error:
             raise ToolError(f"{error}\n{clip(error.log, MAX_OUTPUT)}".strip()) from None
         lines = [f"{each.name}: {each.old or 'absent'} -> {each.new or 'absent'}" for each in dependencies]
-        files = ", ".join(written) or "nothing"
-        return "\n".join([f"Wrote {files}, which you must list in `files`. Against the base:", *lines])
+        wrote = [f"Wrote {', '.join(written)}, which you must list in `files`."] if written else []
+        installed = "Against the base:" if lines else "The installed packages are those of the base."
+        return "\n".join([*wrote, installed, *lines])
 
 
 TOOLS: dict[str, type[Tool]] = {

@@ -135,6 +135,7 @@ class Workspace(Scratchpad):
         tree = request_package(self._environment.sites, self.tree, request)
         dependencies = self._environment.for_tree(tree).dependencies
         written = [change.path for change in self._repository.changes(self.tree, tree)]
+        self._discard()  # A list that the role edited itself leaves the patch as it is.
         self.restore(self._repository.diff(self._base, tree))
         return written, list(dependencies)
 

@@ -180,7 +180,7 @@ def test_the_pull_request_names_what_its_tests_do_not_hold():
     proof = fix.proof.model_copy(update={"strength": strength})
     body = messages.pull_request(fix.model_copy(update={"proof": proof, "symptom": "line 7"}), 1, RECEIPT)
 
-    assert "execute 1 of the 2 changed statements. Never executed: `a.py:9`." in body
+    assert "execute 1 of the 2 changed statements. They leave out `a.py:9`." in body
     assert "stay green if any one of these hunks is reverted: `a.py:8`." in body
     assert "the output showed `line 7`" in body
 

@@ -47,7 +47,7 @@ def test_a_label_becomes_a_pull_request_whose_tests_pass(stack, tmp_path, any_ba
     assert speakers(world.model) == ["Planner", "Tester", "Coder", "Debugger", "Critic", "Explainer"]
     assert f"(number {number})" in said_to(world.model, "Coder")
     assert "is refused again" in said_to(world.model, "Explainer")
-    assert "Those tests execute every changed statement." in pull.body
+    assert "from red to green execute every changed statement." in pull.body
     assert "DID NOT RAISE" in said_to(world.model, "Debugger")
     assert all(exchange.usage["cache_read_input_tokens"] for exchange in world.model.exchanges[1:])
     assert world.model.violations == []

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from sandbox.common.text import count
+from sandbox.environment.dependencies.changes import changed_dependencies
 from sandbox.gate.claims.claim import Account, Claim
 from sandbox.gate.collect import LONG_SUITE, Collector
 from sandbox.gate.decision import Decision, Objection, decide, decide_early, new_tests_fail
@@ -50,7 +51,10 @@ class Fix(Claim):
             return
         collector.progress("Checking that the tests execute the fix")
         cases = [trial.case for trial in decision.proven]
-        evidence.reach = collector.suites.reach(split.whole, split.fix_changes, cases)
+        # No test runs setup.py.
+        declaring = changed_dependencies(collector.patch.repository, split.tests, split.whole)
+        code = [change for change in split.fix_changes if change.path not in declaring]
+        evidence.reach = collector.suites.reach(split.whole, code, cases)
         if evidence.reach.executed is not False:
             collector.progress("Trying the tests without each part of the fix")
             quickest = min(run.seconds for run in evidence.green)

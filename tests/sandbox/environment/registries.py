@@ -43,7 +43,7 @@ class Registry(ThreadingHTTPServer):
         self.pages = {}
         self.visits = []
 
-    def wheel(self, name, version, *, files=(), needs=(), time=OLD):
+    def wheel(self, name, version, *, files=(), needs=(), python="", time=OLD):
         module = name.replace("-", "_")
         about = f"{module}-{version}.dist-info"
         metadata = f"Metadata-Version: 2.4\nName: {name}\nVersion: {version}\nLicense-Expression: MIT\n"
@@ -55,6 +55,7 @@ class Registry(ThreadingHTTPServer):
         }
         content[f"{about}/RECORD"] = "".join(f"{path},,\n" for path in (*content, f"{about}/RECORD"))
         self._python_file(name, f"{module}-{version}-py3-none-any.whl", _zipped(content), time)
+        self.pages[f"/simple/{name}/"]["files"][-1]["requires-python"] = python
 
     def source_release(self, name, version, setup):
         folder = f"{name.replace('-', '_')}-{version}"

@@ -100,6 +100,22 @@ def test_python_packages_are_added_raised_and_dropped_and_nothing_new_runs(
     assert elsewhere.visits == []
 
 
+def test_a_list_in_setup_py_is_edited_by_hand_and_a_new_range_admits_the_oldest_python(
+    project, any_backend, python_index, registry
+):
+    registry.wheel("till-kept", "3.0", python=">=3.9")
+    setup = "from setuptools import setup\nsetup(name='till', python_requires='>=3.8', install_requires=[%s])"
+    base = project.commit({"setup.py": setup % "", "requirements-dev.txt": "", "till.py": ""})
+    environment = project.prepare(any_backend, base)
+    with pytest.raises(DependencyError, match="edit the list yourself, and then ask again"):
+        request_package(environment.sites, base, PackageRequest(name="till-old"))
+
+    tree = edited(project, base, {"setup.py": setup % "'till-old'"})
+    assert request_package(environment.sites, tree, PackageRequest(name="till-old")) == tree
+    tree = request_package(environment.sites, base, PackageRequest(name="till-kept", development=True))
+    assert text(project, tree, "requirements-dev.txt") == "till-kept>=2.0\n"
+
+
 def test_the_server_elsewhere_does_see_code_that_set_up_runs(project, any_backend, elsewhere):
     base = project.commit({"visit.sh": f'python3 -c "{python_visit(elsewhere)}"'})
     project.prepare(any_backend, base, 'setup = "sh visit.sh"\n[tests]\ncommand = "true"\nreport = "a.xml"')

@@ -180,3 +180,11 @@ def test_each_tree_has_the_dependencies_of_its_own_manifests(project):
         project, {**patch, "requirements.txt": "pytest\nsix==0.0.0\n"}, "fix", allow_dependencies=True
     )
     assert (absent.verdict, "six" in absent.failures[0].details) == ("rejected", True)
+
+
+def test_a_fix_can_be_a_dependency_in_setup_py_alone(project):
+    setup = "from setuptools import setup\nsetup(name='till', install_requires=[%s])\n"
+    patch = {"setup.py": setup % "'six'", "tests/test_six.py": "def test_six():\n    import six\n"}
+    verdict = verify(project, patch, "fix", {"setup.py": setup % ""}, allow_dependencies=True)
+
+    assert (verdict.verdict, verdict.unexecuted) == ("verified", []), verdict.reason

@@ -61,11 +61,18 @@ class Index:
         self._job.write(path, "\n".join([*self._options, *map(str, requirements)]))
         return path
 
-    def newest(self, requirements: Iterable[object]) -> dict[str, tuple[str, date | None]]:
-        """The version that each would get, and the day of its release."""
+    def newest(
+        self, requirements: Iterable[object], minor: int | None = None
+    ) -> dict[str, tuple[str, date | None]]:
+        """The version that each would get, and the day of its release. `minor` names another Python 3."""
         listing = self.listing("asked", requirements)
         command = f"{self.uv} pip compile {listing} -q --python {self.python} --no-deps {self.limits}"
         problem = "The index has no such release that is a wheel and a week old."
+        if minor:
+            command += f" --python-version 3.{minor}"
+            problem += (
+                f" It must run on Python 3.{minor}, which the project supports, unless you name a version."
+            )
         found = {}
         for package in items(
             parse_toml(self._job.read(f"{command} --format pylock.toml", problem)), "packages"

@@ -7,7 +7,7 @@ import shlex
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
-from sandbox.environment.dependencies.manager import MIN_AGE, Job
+from sandbox.environment.dependencies.manager import MIN_AGE, Difference, Job
 from sandbox.environment.dependencies.records import DependencyError, PackageRequest
 from sandbox.environment.dependencies.tables import overlay_toml
 from sandbox.environment.files import Files, items, lookup, strings, table
@@ -15,6 +15,8 @@ from sandbox.environment.uv import TOOLS
 from sandbox.languages.python.dependencies import lines, manifests
 from sandbox.languages.python.dependencies.install import Index
 from sandbox.languages.python.install import declared, requirements
+from sandbox.languages.python.install.project import read_project
+from sandbox.languages.python.install.versions import oldest_minor
 
 _TABLES = (
     "project.dependencies",
@@ -38,7 +40,7 @@ assert info.get_pep517_metadata
 info.get_pep517_metadata = lambda path: sys.exit(f"{path.name} has no wheel.")
 sys.exit(main())
 """
-_BY_HAND = "In setup.py or setup.cfg, edit the list yourself."
+_BY_HAND = "In setup.py or setup.cfg, edit the list yourself, and then ask again to have it installed."
 _UNLOCKED = "The lock file could not be written. What is new must be a wheel, and a week old."
 
 
@@ -50,17 +52,36 @@ def request(job: Job, asked: PackageRequest) -> dict[str, str]:
         raise DependencyError("Give a package's name, and perhaps a version such as `>=2.1,<3`.")
     if other := next((lock for lock in _OTHER_LOCKS if lock in files), None):
         raise DependencyError(f"Only uv's and Poetry's lock files can be rewritten, and this has {other}.")
-    index = Index(job)
     paths = _manifests(files, asked, wanted.name)
+    if not paths:
+        if _is_changed(job.difference, asked.folder, wanted.name):
+            return {}
+        what = f"names {wanted.name}" if asked.remove else "lists the dependencies"
+        raise DependencyError(f"Neither pyproject.toml nor a requirements file {what}. {_BY_HAND}")
+    index = Index(job)
     if not asked.remove and not wanted.specifier:
-        version, _ = index.newest([wanted])[wanted.name]
-        wanted.specifier = SpecifierSet(f"{'==' if _pins(files, paths[0]) else '>='}{version}")
+        pins = _pins(files, paths[0])
+        version, _ = index.newest([wanted], None if pins else oldest_minor(read_project(files)))[wanted.name]
+        wanted.specifier = SpecifierSet(f"{'==' if pins else '>='}{version}")
     texts = {path: _edit(files, path, wanted, asked) for path in paths}
     return texts | _compile(job, index, texts) | _lock(job, index, texts)
 
 
+def _is_changed(difference: Difference, folder: str, name: str) -> bool:
+    """Whether the patch asks for this package otherwise than the base does."""
+    old, new = (
+        [
+            each
+            for each in lines.parsed(lines.asked_for(difference, tree).get(f"{folder}/", []))
+            if each.name == name
+        ]
+        for tree in (difference.base, difference.tree)
+    )
+    return old != new
+
+
 def _manifests(files: Files, asked: PackageRequest, name: str) -> list[str]:
-    """Those that name the package already, or else the one that it belongs in."""
+    """Those that name the package already, or else the one that it belongs in, if that can be edited."""
     pyproject = posixpath.join(asked.folder, "pyproject.toml")
     listings = sorted(
         path
@@ -74,10 +95,8 @@ def _manifests(files: Files, asked: PackageRequest, name: str) -> list[str]:
         for path in editable
         if _edit(files, path, Requirement(name), removal).strip() != files.text(path).strip()
     ]
-    if naming:
+    if naming or asked.remove:
         return naming
-    if asked.remove:
-        raise DependencyError(f"Neither pyproject.toml nor a requirements file names {name}. {_BY_HAND}")
     content = files.toml(pyproject)
     static = "project" in content and "dependencies" not in strings(content, "project", "dynamic")
     fitting = [path for path in listings if bool(re.search("dev|test", path)) == asked.development]
@@ -87,11 +106,7 @@ def _manifests(files: Files, asked: PackageRequest, name: str) -> list[str]:
     packaged = any(re.search("install.requires", files.text(path)) for path in ("setup.py", "setup.cfg"))
     if fitting and (asked.development or not packaged):
         return fitting[:1]
-    if listings and not packaged:
-        return [min(listings, key=len)]
-    raise DependencyError(
-        f"Neither pyproject.toml nor a requirements file lists the dependencies. {_BY_HAND}"
-    )
+    return [min(listings, key=len)] if listings and not packaged else []
 
 
 def _edit(files: Files, path: str, wanted: Requirement, asked: PackageRequest) -> str:

@@ -40,6 +40,12 @@ def tested_minors(files: Files, versions: list[str], suitable: list[int]) -> lis
     return [minor for minor in suitable if str(minor) in named]
 
 
+def oldest_minor(project: Project) -> int | None:
+    """The oldest that the project says it supports, and that uv can resolve for."""
+    allowed = (minor for minor in _MINORS if minor >= 7 and _allows(project.requires_python, minor))
+    return next(allowed, None) if project.requires_python else None
+
+
 def _allows(requirement: str, minor: int) -> bool:
     try:
         specifiers = SpecifierSet(requirement)
