@@ -11,6 +11,8 @@ from sandbox.gate.decision import early_regressions, silenced
 from sandbox.gate.evidence import Evidence
 from sandbox.gate.patch import Patch
 from sandbox.gate.reruns import Reruns
+from sandbox.gate.rules.edited_tests import rewritten
+from sandbox.gate.rules.matching import origins
 from sandbox.gate.rules.red_green import TRIALS, company, trials
 from sandbox.gate.rules.regressions import early_suspects, suspects
 from sandbox.suite.run import LANES, Job, Suites
@@ -49,6 +51,7 @@ class Collector:
         self._split = patch.split
         self._config = config
         self._checks = checks
+        self._ran_own_tests = False
         self._whole_suite = Request(
             patience=evidence.base.report.interruptions + PATIENCE,
             await_exit=not evidence.base.report.lingered,
@@ -56,12 +59,33 @@ class Collector:
         )
         self._reruns = Reruns(suites, patch, evidence, self._whole_suite, progress)
 
+    def run_suite_first(self) -> None:
+        """Where the edited test files are much of a long suite, to run them first would double the work.
+
+        A contribution gets the suite whatever its own tests show, and the suite tells which tests are new.
+        """
+        evidence = self.evidence
+        base = evidence.base
+        in_own_files = sum(case.file in self._split.test_files for case in base.report.cases)
+        if base.report.seconds * in_own_files <= LONG_SUITE * len(base.report.cases):
+            return
+        self._run_suites([])
+        self._read_tests()
+        edits = rewritten(evidence)
+        changed = Selection.of(
+            case
+            for old, case in origins(base.report, evidence.whole[0], base.changing)
+            if case.status == "passed" and (not old or old.status != "passed" or case.function in edits)
+        )
+        self.suites.run_all([self._red(changed) for _ in range(LANES if changed else 0)])
+
     def run_own_tests(self) -> None:
         """The test files that the patch changes, and the tests that are red on the base."""
         base = self.evidence.base.report
         failed = (case for case in base.cases if case.status == "failed")
         own = Selection.of(failed, [*self._split.test_files, *(each.path for each in base.broken)])
-        if own and not self.evidence.green:
+        if own and not self._ran_own_tests:
+            self._ran_own_tests = True
             self.progress("Running the patch's tests")
             self.suites.run_all(self._both_sides(own))
             self._read_tests()
@@ -136,13 +160,14 @@ class Collector:
         evidence = self.evidence
         split = self._split
         known = len(evidence.base.report.cases)
-        self.progress("Running the suite with the patch" + (f": {count(known, 'test')}" if known else ""))
         wanted = TRIALS if evidence.base.report.seconds < SHORT_SUITE else 1
         coming = wanted - len(evidence.whole)
         jobs = [Job(split.whole, self._whole_suite, evidence.whole)] * coming
         # A new test file can change other tests by being imported, so only the same tree is the same work.
-        if split.test_changes and split.fix_changes and evidence.base.report.cases:
+        if split.test_changes and split.fix_changes and known and not evidence.fix_only:
             jobs.append(Job(split.fix, self._whole_suite, evidence.fix_only))
+        if jobs:
+            self.progress("Running the suite with the patch" + (f": {count(known, 'test')}" if known else ""))
         self.suites.run_all([*jobs, *self._missing_trials(coming)], meanwhile)
 
     def _missing_trials(self, coming: int = 0) -> list[Job]:

@@ -38,10 +38,17 @@ class Fix(Claim):
     def collect(self, collector: Collector) -> None:
         evidence = collector.evidence
         split = collector.patch.split
-        collector.run_own_tests()
-        # A test that was red already may have turned green by luck, so it does not end the search.
-        found = any(case.file in split.test_files for case in promising(evidence))
-        if not found and not new_tests_fail(evidence):
+
+        def is_searching() -> bool:
+            """A test that was red already may have turned green by luck, so it does not end the search."""
+            found = any(case.file in split.test_files for case in promising(evidence))
+            return not found and not new_tests_fail(evidence)
+
+        if evidence.is_contribution:
+            collector.run_suite_first()
+        if is_searching():
+            collector.run_own_tests()
+        if is_searching():
             collector.search_suite()
         if new_tests_fail(evidence) or not promising(evidence):
             return

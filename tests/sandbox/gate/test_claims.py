@@ -111,6 +111,20 @@ def test_auto_finds_a_refactor_with_its_types_documents_and_moved_tests(project)
     assert "fail on the base too" in verdict.proof.notes[0]
 
 
+def test_a_contribution_to_a_long_test_file_does_not_run_that_file_apart(project, monkeypatch):
+    monkeypatch.setattr(collect, "LONG_SUITE", 0)
+    said = []
+    gate = project.gate(progress=said.append)
+    added = {"tests/test_cart.py": FILES["tests/test_cart.py"] + NEW_TEST["tests/test_quantity.py"]}
+    verdict = gate.verify(project.tree({CART: RIGHT, **added}), claim="auto", allow_changed_tests=True)
+
+    assert (verdict.claim, len(verdict.fail_to_pass)) == ("fix", 1), verdict.reason
+    assert "Running the patch's tests" not in said
+    assert gate.verify(
+        project.tree({CART: WRONG, **added}), claim="auto", allow_changed_tests=True
+    ).regressions
+
+
 def test_auto_says_that_nothing_regressed_when_nothing_is_proven(project):
     verdict = verify(project, {"till/tax.py": TAX["till/tax.py"].replace("4", "5")}, "auto", TAX)
     assert (verdict.verdict, verdict.claim, verdict.regression_free) == ("rejected", None, True)
