@@ -22,8 +22,11 @@ from sandbox.environment.remedies import Evidence, History, Notebook, Remedy, re
 from sandbox.environment.setup import log_end
 from sandbox.environment.snapshots import Snapshots
 from sandbox.environment.written import write_recipe
+from sandbox.gate.collect import LONG_SUITE
 from sandbox.gate.gate import Gate
 from sandbox.git.repository import Repository
+from sandbox.suite.run import Visit
+from sandbox.suite.runner import Report, Selection
 
 TRIES = 4
 """For a model's changes."""
@@ -44,6 +47,8 @@ class _Rung:
     ready: tuple[Gate, Environment] | None = None
     """For this suite alone."""
     error: SetupError | ConfigError | None = None
+    spot: Report | None = None
+    """If the suite is long and healthy: its files in which tests are red or lack a service."""
 
     @property
     def score(self) -> tuple[bool, bool, int]:
@@ -164,7 +169,7 @@ class Ladder:
             if remedy is None:
                 break
             self._progress(f"Trying again {remedy.describe()}")
-            tried = self._judge(first, [*accepted, remedy])
+            tried = self._judge(first, [*accepted, remedy], rung.spot)
             if self._is_progress(rung, tried, remedy):
                 accepted.append(remedy)
                 rung = tried
@@ -178,7 +183,8 @@ class Ladder:
             return after.score > before.score
         return remedy not in remedies(self.discovery, before.suite, after.evidence)
 
-    def _judge(self, first: Suite, applied: list[Remedy]) -> _Rung:
+    def _judge(self, first: Suite, applied: list[Remedy], spot: Report | None = None) -> _Rung:
+        """With a `spot`, the whole suite runs only if more tests pass there than did."""
         suite = first
         for remedy in applied:
             suite = remedy.applied_to(suite, self.discovery)
@@ -191,6 +197,10 @@ class Ladder:
             # A remedy may change nothing, as when the best toolchain is in use already.
             key = repr((environment.key, suite.name, suite.tests))
             gate = self._gates.get(key) or self._gates.setdefault(key, self._gate(environment))
+            if spot and spot.selection:
+                again = gate.observe(self.repository.tree(self.base), spot.selection.paths, Visit())
+                if _passed(again) <= _passed(spot):
+                    return _Rung(suite, Evidence("", is_broken=False), "No more tests pass.")
             report, health = gate.suites()[suite.name]
         except (SetupError, ConfigError) as error:
             log = error.log if isinstance(error, SetupError) else ""
@@ -211,8 +221,17 @@ class Ladder:
             is_hopeless=bool(report.unfinished),
             wanted_services=tuple(dict.fromkeys(filter(None, skipped))),
         )
-        return _Rung(
+        rung = _Rung(
             suite, evidence, problem, health.passed, len(report.cases), prepared, (gate, environment)
+        )
+        if evidence.is_broken or report.seconds < LONG_SUITE:
+            return rung
+        lacking = [case for case in report.cases if case.status == "skipped" and wants_service(case)]
+        files = Selection(
+            frozenset([*(each.file for each in failed + lacking), *(each.path for each in report.broken)])
+        )
+        return replace(
+            rung, spot=Report([case for case in report.cases if files.covers(case)], selection=files)
         )
 
     def _remember(self, suite: Suite) -> None:
@@ -280,6 +299,10 @@ def open_bare(fleet: Fleet, repository: Repository, base: str, config: RepoConfi
     with fleet.start(Spec(image=config.environment.image)) as sandbox:
         sandbox.unpack(repository.archive(base))
         yield sandbox
+
+
+def _passed(report: Report) -> int:
+    return sum(case.status == "passed" for case in report.cases)
 
 
 def _replaced(first: Suite, now: Suite) -> list[NotRun]:

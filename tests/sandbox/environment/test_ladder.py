@@ -89,6 +89,10 @@ def javascript(folder, count, body):
     return {f"{folder}/package.json": '{"scripts": {"test": "node --test"}}', f"{folder}/a.test.js": tests}
 
 
+def workflow_in_api(steps):
+    return f"on: push\ndefaults: {{run: {{working-directory: api}}}}\njobs: {{test: {{steps: {steps}}}}}"
+
+
 @pytest.fixture
 def ladder(project, any_backend, tmp_path):
     need("npm")
@@ -115,10 +119,28 @@ def test_a_rule_mends_one_suite_and_another_is_left_out_by_name(project, ladder)
     assert (again.health().passed, said) == (2, [])
 
 
+@pytest.mark.parametrize(("built", "runs", "passed"), [("dist", 2, 3), ("other", 1, 2)])
+def test_a_long_suite_runs_again_only_for_a_remedy_that_helps(
+    project, ladder, monkeypatch, built, runs, passed
+):
+    monkeypatch.setattr("sandbox.ladder.LONG_SUITE", 0)
+    steps = f"[{{run: 'install -D /dev/null {built}/a.js'}}, {{run: npm test}}]"
+    files = javascript("api", 2, "") | {
+        "api/b.test.js": "require('node:test')('b', () => { require('./dist/a.js') });",
+        ".github/workflows/ci.yml": workflow_in_api(steps),
+    }
+    said = []
+    gate, _ = ladder(project.commit(files), said).climb().ready()
+
+    assert "Trying again with the project's build" in said
+    assert (said.count("Running the suite in api on the base"), gate.health().passed) == (runs, passed)
+
+
 def test_a_step_that_fails_and_a_package_that_cannot_be_had_are_named_as_causes(project, ladder):
     steps = "[{run: 'apt install slapd'}, {run: 'cp settings.example settings.json'}, {run: npm test}]"
-    workflow = f"on: push\ndefaults: {{run: {{working-directory: api}}}}\njobs: {{test: {{steps: {steps}}}}}"
-    files = javascript("api", 11, "throw new Error('no')") | {".github/workflows/ci.yml": workflow}
+    files = javascript("api", 11, "throw new Error('no')") | {
+        ".github/workflows/ci.yml": workflow_in_api(steps)
+    }
     problem = ladder(project.commit(files), []).climb().problem
 
     assert "CI's step `cp settings.example settings.json` failed in the sandbox. cp: cannot stat" in problem
