@@ -17,7 +17,10 @@ _NEEDLESS = re.compile(
 )
 """Debian's packages that every sandbox has, that a service brings along, or that serve only apt itself."""
 _HEADER = r"(?:error: |include file: )['‘]?{}['’]?(?:: No such file| file not found)"  # noqa: RUF001
-_LIBRARY = r"cannot find -l{0}\b|lib{0}[.-]so[.\d]*: cannot open|(?:load|find) library '(?:lib)?{0}\b"
+_LIBRARY = (
+    r"cannot find -l{0}\b|lib{0}[.-]so[.\d]*: cannot open|(?:load|find) library '(?:lib)?{0}\b"
+    r"|(?:not|to) (?:load|find) (?:lib{0}\b|{0} (?:shared )?library)"
+)
 _PROGRAM = (
     r"(?<![\w.+-]){0}['\"]?:? (?:command |executable )?not found|command '{0}' failed: No such file"
     r"|No such file or directory: b?'{0}'|spawn(?:Sync)? {0} ENOENT|unable to execute '{0}'"
@@ -75,7 +78,7 @@ def from_log(output: str) -> list[str]:
 
 
 def _may_complain(line: str) -> bool:
-    return any(word in line for word in ("No such", "found", "cannot", "library", "ENOENT", "unable"))
+    return any(word in line for word in ("No such", "found", "cannot", " lib", "ENOENT", "unable"))
 
 
 def _pattern(package: Package) -> str:
