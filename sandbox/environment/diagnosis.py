@@ -44,7 +44,7 @@ _REFUSED = re.compile(
 _UNRESOLVED = re.compile(
     r"name resolution|Name or service not known|getaddrinfo|EAI_AGAIN|ENOTFOUND|NameResolutionError|gaierror"
     r"|[Cc]ould not resolve host|Network is unreachable|ENETUNREACH|no such host"
-    r"|dns error"
+    r"|dns error|NoResolverConfiguration"
     r"|failed to lookup address|dial (?:tcp|udp).*lookup|could not translate host name|failed to resolve host"
     r"|Unknown (?:MySQL )?server host|Unable to connect\. Is the computer able"
 )
@@ -150,7 +150,7 @@ def _variables(output: str) -> Iterator[Symptom]:
 
 
 def _dummy(name: str) -> str:
-    """A value that parses. If it leads to a service, the next failure names that."""
+    """A value that parses."""
     return next((value for pattern, value in _DUMMIES.items() if re.search(pattern, name)), DUMMY_SECRET)
 
 

@@ -1,6 +1,7 @@
 """A repository's installed dependencies: built once with the network, then opened offline for any tree."""
 
 import hashlib
+import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -29,6 +30,7 @@ from sandbox.languages.ecosystems import ECOSYSTEMS
 
 STEPS_LOG = "/tmp/steps.log"
 _STEP_TIMEOUT = 600
+_REACH = "Give this machine a way there, such as HTTPS_PROXY, or name a release of it in `requirements`."
 _SUPPLY = "What conda-forge has can be named in `packages`. The rest must be on the host, or in `image`."
 _OFFLINE = {name: value for each in ECOSYSTEMS.values() for name, value in each.offline.items()}
 
@@ -47,6 +49,15 @@ class Prepared:
     def summary(self) -> str:
         beside = f", beside {self.services.summary}" if self.services.names else ""
         return self.installation.installed.summary + beside
+
+    @property
+    def unreached(self) -> list[str]:
+        replaced = {re.split(r"[^\w.-]", line)[0] for line in self.suite.project.settings.requirements}
+        return [
+            f"{name} {'comes from the package index' if name in replaced else 'is not installed'}, "
+            f"because set-up could not reach {host}."
+            for name, host in self.installation.installed.unreached.items()
+        ]
 
     @property
     def variables(self) -> dict[str, str]:
@@ -112,7 +123,12 @@ class Environment:
         found = (
             note
             for each in self._prepared
-            for note in (*each.installation.installed.notes, *each.services.notes, each.suite.absence)
+            for note in (
+                *each.installation.installed.notes,
+                *each.unreached,
+                *each.services.notes,
+                each.suite.absence,
+            )
         )
         return list(dict.fromkeys(filter(None, found)))
 
@@ -121,12 +137,10 @@ class Environment:
         """What is known to be missing, with the remedy: the first thing to say when the suite is broken."""
         paths = (path for each in self._prepared for path in each.installation.installed.missing_submodules)
         steps = {step: log for each in self._prepared for step, log in each.failed_steps.items()}
-        absent = dict.fromkeys(f"{suite.absence} {_SUPPLY}" for suite in self.suites if suite.absence)
-        return [
-            *map(submodules.remedy, dict.fromkeys(paths)),
-            *starmap(_step_failure, steps.items()),
-            *absent,
-        ]
+        absent = [f"{each} {_REACH}" for prepared in self._prepared for each in prepared.unreached]
+        absent += [f"{suite.absence} {_SUPPLY}" for suite in self.suites if suite.absence]
+        found = [*map(submodules.remedy, paths), *starmap(_step_failure, steps.items()), *absent]
+        return list(dict.fromkeys(found))
 
     @property
     def sites(self) -> list[Site]:

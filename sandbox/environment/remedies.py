@@ -77,8 +77,7 @@ def remedies(discovery: Discovery, suite: Suite, evidence: Evidence) -> Iterator
     if has_builds and evidence.output and (evidence.is_broken or may_need_build(evidence.output)):
         yield Remedy(builds=True)
     if evidence.is_broken:
-        if example := _example(discovery, suite):
-            yield Remedy(changes=Changes(env=example))
+        yield from (Remedy(changes=each) for each in _with_variables(suite, _example(discovery, suite)))
         # Many clients only time out, without a word of the server that they wait for.
         running = {service.name for service in suite.services}
         for name in dict.fromkeys(
@@ -101,10 +100,10 @@ def _for_symptoms(discovery: Discovery, suite: Suite, evidence: Evidence) -> Ite
     for symptom in find_symptoms(evidence.output):
         changes = symptom.changes
         if changes.env:
-            # In a few tests, an unset variable is as likely to be the very thing that they test.
-            example = _example(discovery, suite) if evidence.is_broken else {}
             dummies = {name: value for name, value in changes.env.items() if name not in suite.env}
-            yield Changes(env=dummies | example if evidence.is_broken else {})
+            # In a few tests, an unset variable is as likely to be the very thing that they test.
+            if evidence.is_broken:
+                yield from _with_variables(suite, dummies | _example(discovery, suite))
         elif changes.services:
             yield from _with_service(discovery, suite, changes.services[0])
         else:
@@ -113,6 +112,16 @@ def _for_symptoms(discovery: Discovery, suite: Suite, evidence: Evidence) -> Ite
     for service in (named_service(name, {}) for name in evidence.wanted_services if name not in running):
         if service and any(each.name == service.name for each in discovery.declared.spare_services):
             yield from _with_service(discovery, suite, service)
+
+
+def _with_variables(suite: Suite, env: dict[str, str]) -> Iterator[Changes]:
+    """First with the services that their addresses lead to: without one, every test may wait for it."""
+    running = {service.name for service in suite.services}
+    wanted = {each.name: each for each in addressed_services(env) if each.name not in running}
+    if wanted and "services" not in suite.project.settings.model_fields_set:
+        yield Changes(env=env, services=list(wanted.values()))
+    if env:
+        yield Changes(env=env)
 
 
 def _with_service(discovery: Discovery, suite: Suite, service: Service) -> Iterator[Changes]:

@@ -40,6 +40,8 @@ class Installed(BaseModel):
     has_bytecode: bool = True
     """The project's own modules were compiled, for each tree to start from."""
     missing_submodules: list[str] = []
+    unreached: dict[str, str] = {}
+    """The packages that were left out, each with the host that set-up could not reach."""
     notes: list[str] = []
     """What the tests have to do without, a sentence each."""
 

@@ -61,8 +61,10 @@ class Baselines:
         file = self._cache / "base-results" / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
         stored = _load(file)
         if stored is None:
-            what = "the suite" if files is None else count(len(files), "test file")
-            where = f" in {target.name}" if target.name else ""
+            number = target.name.removeprefix(target.folder).lstrip("#")
+            suite = f"suite {number}" if number else "the suite"
+            what = suite if files is None else count(len(files), "test file")
+            where = f" in {target.folder}" if target.folder else ""
             self._progress(f"Running {what}{where} on the base")
         found = stored or self._measure(suites, tree)
         health = assess(

@@ -1,6 +1,7 @@
 """A patch's dependencies are installed, and neither its code nor a new package's runs with the network."""
 
 import json
+import socket
 from datetime import date
 
 import pytest
@@ -114,6 +115,20 @@ def test_a_list_in_setup_py_is_edited_by_hand_and_a_new_range_admits_the_oldest_
     assert request_package(environment.sites, tree, PackageRequest(name="till-old")) == tree
     tree = request_package(environment.sites, base, PackageRequest(name="till-kept", development=True))
     assert text(project, tree, "requirements-dev.txt") == "till-kept>=2.0\n"
+
+
+def test_a_package_whose_own_host_is_down_is_left_out_and_named(project, any_backend, python_index):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"git+http://127.0.0.1:{deaf.getsockname()[1]}/kept.git"
+        base = project.commit({"a.py": "", "requirements.txt": f"till-old\ntill-kept @ {address}\n"})
+        environment = project.prepare(any_backend, base)
+
+    assert "No module named 'till_kept'" in output(
+        environment, base, "python -c 'import till_old, till_kept'"
+    )
+    assert environment.notes == ["till-kept is not installed, because set-up could not reach 127.0.0.1."]
+    assert "name a release of it in `requirements`" in environment.lacks[0]
 
 
 def test_the_server_elsewhere_does_see_code_that_set_up_runs(project, any_backend, elsewhere):

@@ -10,6 +10,8 @@ from pydantic import ValidationError
 from sandbox.config import RepoConfig, parse_config
 from sandbox.environment.changes import Changes
 from sandbox.environment.diagnosis import explain, needs_internet
+from sandbox.environment.discover import Discovery
+from sandbox.environment.remedies import Evidence, remedies
 from sandbox.ladder import Ladder
 from tests.conftest import need
 
@@ -56,6 +58,7 @@ def test_a_host_that_set_up_cannot_reach_is_named():
             "redis.ConnectionError: Error -3 connecting to cache:6379. Temporary failure in name resolution",
             False,
         ),
+        ("dns.resolver.NoResolverConfiguration: cannot open /etc/resolv.conf", True),
         ("AssertionError", False),
     ],
 )
@@ -82,6 +85,17 @@ def test_a_missing_service_is_not_the_internet(message, expected):
 def test_a_models_changes_hold_no_address_path_or_command_for_set_up(fields):
     with pytest.raises(ValidationError):
         Changes.model_validate(fields)
+
+
+def test_the_variables_of_an_example_bring_the_service_that_they_address(project):
+    example = "MONGODB_URL=mongodb://127.0.0.1:27017/shop\nCACHE_URL=redis://cache.example.com"
+    base = project.commit({**javascript("api", 1, ""), ".env.example": example})
+    discovery = Discovery(project.repository, base, RepoConfig())
+    evidence = Evidence("Error: MONGODB_URL is required", is_broken=True)
+    first, second, *_ = remedies(discovery, discovery.recipe().suites[0], evidence)
+
+    assert [(each.name, each.database) for each in first.changes.services] == [("mongodb", "shop")]
+    assert (second.changes.env, second.changes.services) == (first.changes.env, [])
 
 
 def javascript(folder, count, body):

@@ -6,6 +6,11 @@ from datetime import date, timedelta
 
 from sandbox.languages.python.install.plan import Plan
 
+_UNREACHED = re.compile(
+    r"Failed to download (?:and build )?`(?P<name>[\w.-]+) @ (?:git\+)?https?://(?:[^\s/]*@)?(?P<host>[\w.-]+)"
+    r".*(?:Could not resolve host|dns error|Failed to connect|tcp connect error|CONNECT tunnel)"
+)
+
 
 @dataclass(frozen=True)
 class Attempt:
@@ -47,6 +52,8 @@ class Attempts:
             Attempt(mode, lock, dated) for mode in modes for lock in locks for dated in (True, False)
         ]
         self._pending = list(self._whole)
+        self.unreached: dict[str, str] = {}
+        """The packages to do without, each with the host of its own address."""
         # The first list is the one most surely needed.
         self._dispensable = list(dict.fromkeys(need.label for need in plan.needs if need.label))[1:]
 
@@ -54,9 +61,14 @@ class Attempts:
         return self._pending.pop(0) if self._pending else None
 
     def failed(self, attempt: Attempt, output: str) -> None:
+        message = " ".join(output.split())
+        if (package := _UNREACHED.search(message)) and package["name"] not in self.unreached:
+            # The index may have a stranger's package of that name, which must not run in set-up.
+            self.unreached[package["name"]] = package["host"]
+            self._pending.insert(0, attempt)
+            return
         if attempt.dated:
             return
-        message = " ".join(output.split())
         if re.search(rf"Failed to build `[^`]*file://{re.escape(self._folder)}`", message):
             # The project's own build is at fault, and other versions of its dependencies will not help.
             self._pending = [other for other in self._pending if not other.editable]

@@ -33,6 +33,7 @@ class Installation:
         self._interpreter = interpreter
         # Packages that are older than the interpreter seldom run on it.
         self._cutoff = max(plan.cutoff, released(interpreter.minor))
+        self.attempts = Attempts(plan)
 
     def create(self) -> dict[str, str]:
         """Make the empty environment, and return the variables that activate it."""
@@ -157,7 +158,7 @@ class Installation:
         return how
 
     def _detected(self) -> str:
-        attempts = Attempts(self._plan)
+        attempts = self.attempts
         while attempt := attempts.next():
             result = self._setup.attempt(self._command(attempt))
             if result.ok:
@@ -188,7 +189,10 @@ class Installation:
         options = [self._dates()] if attempt.dated else []
         for option, listed in (
             ("constraints", plan.constraints if attempt.locked else []),
-            ("overrides", plan.overrides),
+            (
+                "overrides",
+                [*plan.overrides, *(f"{name}; os_name == 'none'" for name in self.attempts.unreached)],
+            ),
         ):
             if listed:
                 self._setup.sandbox.write(f"{TOOLS}/{option}.txt", "\n".join(listed).encode())

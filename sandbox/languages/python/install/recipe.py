@@ -55,6 +55,7 @@ class PythonRecipe(Installer):
             generated=kept,
             sources=sources,
             has_bytecode=has_bytecode,
+            unreached=installer.attempts.unreached,
         )
 
     def finish(self) -> None:
