@@ -24,6 +24,9 @@ _DECLARING = ("pyproject.toml", "setup.py", "requirements.txt", "Pipfile", "requ
 _MAX_ADDED = 20
 _UNCONFIGURED = re.compile(r"settings are not configured|Apps aren't loaded yet")
 _DJANGO_SETTINGS = re.compile(r"""DJANGO_SETTINGS_MODULE["'],\s*["']([\w.]+)""")
+_TEST_SETTINGS = re.compile(
+    r"(?:src/)?((?:\w+/)*settings[/_]test(?:s|ing)?|(?:(?!tests?/)\w+/)?test_settings)\.py"
+)
 
 
 class PythonEcosystem(Ecosystem):
@@ -85,11 +88,20 @@ class PythonEcosystem(Ecosystem):
         return propose(find_linters(files, [command for command in commands if command.folder == folder]))
 
     def remedy(self, files: Files, output: str) -> Changes:
-        settings = _DJANGO_SETTINGS.search(files.text("manage.py")) if _UNCONFIGURED.search(output) else None
-        return Changes(
-            requirements=_declared(files, set(re.findall(self.missing_module, output))),
-            env={"DJANGO_SETTINGS_MODULE": settings[1]} if settings else {},
-        )
+        missing = _declared(files, set(re.findall(self.missing_module, output)))
+        settings = _django_settings(files, output) if output and not missing else None
+        return Changes(requirements=missing, env={"DJANGO_SETTINGS_MODULE": settings} if settings else {})
+
+
+def _django_settings(files: Files, output: str) -> str | None:
+    """The module that is named for tests, or else the usual one if Django complains of having none."""
+    if "manage.py" not in files:
+        return None
+    for_tests = [found[1] for found in map(_TEST_SETTINGS.fullmatch, files.entries) if found]
+    if for_tests:
+        return min(for_tests, key=len).replace("/", ".")
+    usual = _DJANGO_SETTINGS.search(files.text("manage.py"))
+    return usual[1] if usual and _UNCONFIGURED.search(output) else None
 
 
 def _declared(files: Files, modules: set[str]) -> list[str]:

@@ -98,6 +98,18 @@ def test_the_variables_of_an_example_bring_the_service_that_they_address(project
     assert (second.changes.env, second.changes.services) == (first.changes.env, [])
 
 
+@pytest.mark.parametrize(
+    ("path", "module"),
+    [("shop/settings/test.py", "shop.settings.test"), ("shop/tests/test_settings.py", None)],
+)
+def test_a_django_project_is_tried_with_its_settings_for_tests(project, path, module):
+    base = project.commit({"manage.py": "", "requirements.txt": "django", "shop/tests.py": "", path: ""})
+    discovery = Discovery(project.repository, base, RepoConfig())
+    first, *_ = remedies(discovery, discovery.recipe().suites[0], Evidence("AssertionError", is_broken=True))
+
+    assert first.changes.env.get("DJANGO_SETTINGS_MODULE") == module
+
+
 def javascript(folder, count, body):
     tests = "".join(f"require('node:test')('t{n}', () => {{ {body} }});\n" for n in range(count))
     return {f"{folder}/package.json": '{"scripts": {"test": "node --test"}}', f"{folder}/a.test.js": tests}
