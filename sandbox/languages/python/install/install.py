@@ -1,5 +1,6 @@
 """Carrying out a plan with uv, in the set-up sandbox."""
 
+import re
 import shlex
 from datetime import UTC, date, datetime, timedelta
 
@@ -137,10 +138,11 @@ class Installation:
 
     def _replace_ancient_pytest(self) -> None:
         """The gate's plugin needs pytest 4. Its last release runs most older suites, up to Python 3.9."""
-        too_old = "python -I -c 'import pytest, sys; sys.exit(int(pytest.__version__.split(\".\")[0]) >= 4)'"
-        if self._plan.project.name != "pytest" and self._setup.attempt(too_old).ok:
+        present = self.packages()
+        is_too_old = any(re.match(r"pytest==[0-3]\.", line) for line in present)
+        if is_too_old and self._plan.project.name != "pytest":
             wanted = "pytest>=4.6,<5" if self._interpreter.minor < 10 else "pytest>=7"
-            plugins = [line.partition("==")[0] for line in self.packages() if line.startswith("pytest-")]
+            plugins = [line.partition("==")[0] for line in present if line.startswith("pytest-")]
             upgrades = (word for name in plugins for word in ("--upgrade-package", name, name))
             command = f"{UV} pip install {shlex.join([wanted, *upgrades])}"
             self._setup.run(
