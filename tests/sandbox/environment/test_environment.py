@@ -150,7 +150,7 @@ def test_a_pytest_too_old_for_the_gate_is_replaced(project, any_backend):
     ancient = {
         "requirements.txt": "./old\n",
         "old/setup.py": "import setuptools as s\ns.setup(name='pytest', version='2', py_modules=['pytest'])",
-        "old/pytest.py": "__version__ = '2.8'",
+        "old/pytest.py": "import UserDict",
     }
     base = project.commit(ancient, date="2016-06-01T00:00:00Z")
     version = value(project.prepare(any_backend, base), base, "pytest", "__version__")
