@@ -176,6 +176,10 @@ class Runner(ABC):
         self.repository, self.base, self.config = repository, base, config
         self.entries = lru_cache(maxsize=4)(repository.entries)
 
+    def takes_plant(self, path: str) -> bool:
+        """Whether a test that is planted in this file would run."""
+        return self.plants
+
     @abstractmethod
     def is_test_side(self, path: str) -> bool:
         """Tests, fixtures, helpers and the runner's own files, whether or not the path exists."""

@@ -49,7 +49,9 @@ class Target:
             unloaded=[replace(each, path=self._outside(each.path)) for each in report.unloaded],
             planted=[replace(case, file=self.name) for case in report.planted],
             selection=self._widened(report.selection, request.selection),
-            plants=int(self.runner.plants and bool(report.cases or report.planted)),
+            plants=int(
+                bool(report.planted) or any(self.runner.takes_plant(case.file) for case in report.cases)
+            ),
         )
 
     def _widened(self, ran: Selection | None, asked: Selection | None) -> Selection | None:

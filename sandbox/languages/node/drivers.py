@@ -42,7 +42,7 @@ class JavaScriptDriver(Driver):
             self.watch.write(name, program(__package__, f"inside/{name}"))
 
     def plant(self, units: list[str]) -> None:
-        for unit in units:
+        for unit in filter(self.runner.takes_plant, units):
             if self.runner.is_test_side(unit) and unit in self.runner.entries(self.tree):
                 source = self.sandbox.read(unit)
                 planted = f"\n// @ts-ignore\n;{self.failing_test(unit, source)}\n"

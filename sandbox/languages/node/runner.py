@@ -91,6 +91,10 @@ class VitestRunner(_JavaScriptRunner):
     started_by = r"\bvitest\b"
     subcommand = "run"
 
+    def takes_plant(self, path: str) -> bool:
+        """Tests of types are only compiled."""
+        return not re.search(r"-d\.[cm]?tsx?$", path)
+
     def run(self, sandbox: Sandbox, tree: str, request: Request) -> Report:
         return VitestDriver(self, sandbox, tree, request, self._invocation).run()
 

@@ -186,7 +186,7 @@ SAMPLES = {
         {
             "type": "module",
             "packageManager": "pnpm@9.15.9",
-            "devDependencies": {"vitest": "^3.2", "vite": "^6"},
+            "devDependencies": {"vitest": "^3.2", "vite": "^6", "typescript": "^5"},
         },
         "cart.ts",
         "export { total };\n",

@@ -87,6 +87,19 @@ def test_no_failure_crash_or_hang_hides_another_test(name, sample, project):
     assert report.unfinished is None
 
 
+@only("vitest")
+def test_tests_of_types_do_not_make_the_planted_test_pass(project):
+    options = '{"target": "esnext", "module": "preserve", "skipLibCheck": true, "types": []}'
+    files = {
+        "tsconfig.json": f'{{"compilerOptions": {options}, "include": ["test/*-d.ts"]}}',
+        "test/cart.test-d.ts": 'import { test } from "vitest";\ntest("types", () => {});\n',
+    }
+    report = run(project, files, Request(), 'command = "vitest --typecheck"')
+
+    assert [case.status for case in report.cases if case.file == "test/cart.test-d.ts"] == ["passed"]
+    assert {case.status for case in report.planted} == {"failed"}
+
+
 LEAKS = {
     "node": {"cart.js": "export const total = (price) => price;\nprocess.exitCode = 3;\n"},
     "go": {
