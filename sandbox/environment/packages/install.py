@@ -13,6 +13,8 @@ SERVICE_CLIENTS = f"{LAYERS}/services/bin"
 """Always on the PATH, so that a change of services needs no new set-up."""
 
 _COMPILER = "c-compiler"
+_LINKER = "binutils"
+"""Python's `find_library` asks it for a library that the system's own cache does not list."""
 _TIMEOUT = 60
 # The loader gets a folder of links, without the libraries that the system's shell and Python are tied to.
 _LINK_LIBRARIES = r"""mkdir shared && for library in lib/*.so*; do
@@ -70,12 +72,16 @@ def _lacking(snapshots: Snapshots, spec: Spec, names: list[str]) -> list[str]:
         return names
     if any(package.headers for package in known.values()):
         known["pkg-config"] = catalog()["pkg-config"]
+    libraries = {name for name, package in known.items() if package.libraries}
+    known[_LINKER] = catalog()[_LINKER]
     lines = [f"{{ {_test(package)}; }} >/dev/null && echo {name}" for name, package in known.items()]
     with snapshots.fleet.start(bare(spec)) as sandbox:
         present = set(sandbox.run(_HAS + "\n".join(lines), timeout=_TIMEOUT).output.split())
     if _COMPILER in known and _COMPILER not in present:
         # conda-forge's compiler does not look among the system's headers.
         present -= {name for name, package in known.items() if package.headers}
+    if libraries <= present and _LINKER not in names:
+        del known[_LINKER]
     return sorted({*names, *known} - present)
 
 

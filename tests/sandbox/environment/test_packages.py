@@ -49,6 +49,14 @@ def test_what_the_system_lacks_comes_from_the_mirror_once_for_each_repository(tm
         assert TOKEN not in failure.value.log
 
 
+def test_python_finds_a_library_from_conda_forge_by_its_name(backend):
+    with closing(backend.fleet(uuid4().hex)) as fleet:
+        spec = add_packages(Snapshots(fleet, f"test-{uuid4().hex[:8]}"), Spec(), ["libsodium"])
+        with fleet.start(spec) as sandbox:
+            script = "import ctypes.util as u; print(u.find_library('sodium'))"
+            assert say(sandbox, f'python3 -c "{script}"').startswith("libsodium.so")
+
+
 @pytest.mark.parametrize("damage", ["rm {}/kept", ": >{}/kept", "rm {}/.seal"])
 def test_a_damaged_snapshot_is_built_again(tmp_path, damage):
     builds = []
