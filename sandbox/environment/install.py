@@ -1,5 +1,6 @@
 """Installing a recipe's projects, each into a snapshot."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -51,10 +52,12 @@ class Installations:
         return self._files.has_folder(folder)
 
     def get(self, project: Project) -> Installation:
-        key = repr(project)
+        return self._once(repr(project), lambda: self._install(project))
+
+    def _once(self, key: str, install: Callable[[], Installation]) -> Installation:
         if key not in self._tried:
             try:
-                self._tried[key] = self._install(project)
+                self._tried[key] = install()
             except SetupError as error:
                 self._tried[key] = error
         outcome = self._tried[key]
@@ -72,9 +75,14 @@ class Installations:
             return self._build(sandbox, project, installer, has_browser).model_dump_json()
 
         facts = (_FORMAT, project.folder, self._modules, self._uses_lfs, has_browser, installer.fingerprint)
-        built = self.snapshots.get(spec, repr(facts), build)
-        installed = Installed.model_validate_json(built.record)
-        return Installation(installer, spec, built.name, installed, bool(self._modules))
+
+        def install() -> Installation:
+            built = self.snapshots.get(spec, repr(facts), build)
+            installed = Installed.model_validate_json(built.record)
+            return Installation(installer, spec, built.name, installed, bool(self._modules))
+
+        # A remedy may come to the same set-up by another way, and it would fail again.
+        return self._once(repr((spec, facts)), install)
 
     def _installer(self, project: Project) -> Installer:
         folder = project.folder

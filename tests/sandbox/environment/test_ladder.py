@@ -1,5 +1,6 @@
 """Symptoms, the changes that a model may make, and the ladder that tries both."""
 
+import sys
 from contextlib import closing
 from types import SimpleNamespace
 from uuid import uuid4
@@ -160,6 +161,18 @@ def test_a_long_suite_runs_again_only_for_a_remedy_that_helps(
 
     assert "Trying again with the project's build" in said
     assert (said.count("Running the suite in api on the base"), gate.health().passed) == (runs, passed)
+
+
+def test_a_set_up_that_failed_is_not_repeated_for_a_remedy_that_changes_nothing(project, ladder):
+    files = {
+        "requirements.txt": "./absent",
+        "test_a.py": "",
+        ".python-version": f"3.{sys.version_info.minor}",
+    }
+    said = []
+
+    assert "could not be installed" in ladder(project.commit(files), said).climb().problem
+    assert said == ["Setting up the environment", "Trying again with the toolchain's best version"]
 
 
 def test_a_step_that_fails_and_a_package_that_cannot_be_had_are_named_as_causes(project, ladder):
