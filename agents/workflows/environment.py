@@ -15,6 +15,7 @@ from agents.team.consulting import Consulting, Prompt
 from agents.team.turn import ACCEPTED, round_label
 from sandbox.common.errors import SetupError
 from sandbox.common.record import Record
+from sandbox.common.text import printable
 from sandbox.environment.changes import Changes
 from sandbox.ladder import TRIES, Ladder, Trial
 
@@ -58,6 +59,7 @@ class EnvironmentRepair:
             repair = self._ask(number, broken, tried)
             if not repair.solved:
                 raise Stop("not_fixed", repair.summary)
+            self.consulting.progress(f"Environment: {printable(repair.summary)}")
             trial = self._try(number, repair.changes)
             if not trial.problem:
                 return trial

@@ -37,7 +37,8 @@ class Changes(Record):
     extras: Annotated[list[Name], _Few] = []
     """Python extras that the project declares."""
     requirements: Annotated[list[Requirement], _Few] = []
-    """Further Python packages or limits on versions, such as "setuptools<81". Only wheels are installed."""
+    """Further Python packages or other versions, such as "setuptools<81". They are installed last, as
+    wheels, so they cannot replace a package that fails to build. Their limits do hold for its build tools."""
     before_tests: Annotated[list[str], _Few] = []
     """Shell commands to run in each fresh sandbox, without the network, after the services have started."""
 

@@ -1,4 +1,4 @@
-"""A developer's set-up: the devcontainer, mise and asdf."""
+"""A developer's set-up: the devcontainer, mise and asdf, and failing those the versions that are deployed."""
 
 import json
 import posixpath
@@ -32,7 +32,16 @@ def read_tools(files: Files) -> Job:
     _read_version_managers(job, files)
     if path := next(filter(files.__contains__, _DEVCONTAINERS), None):
         _read_devcontainer(job, files, path)
+    for tool, version in _deployed_versions(files):
+        job.versions.setdefault(tool, [version])
     return job
+
+
+def _deployed_versions(files: Files) -> list[tuple[str, str]]:
+    """Those of the Dockerfile, and of Heroku's runtime.txt."""
+    images = re.findall(r"(?im)^FROM +(?:--\S+ +)*(\S+)", files.text("Dockerfile"))
+    runtime = re.findall(r"(python)-(3\.\d+)", files.text("runtime.txt"))
+    return [*filter(None, map(image_version, images)), *runtime]
 
 
 def _read_version_managers(job: Job, files: Files) -> None:

@@ -89,6 +89,7 @@ class PythonEcosystem(Ecosystem):
 
     def remedy(self, files: Files, output: str) -> Changes:
         missing = _declared(files, set(re.findall(self.missing_module, output)))
+        missing += ["setuptools<58"] if "use_2to3 is invalid" in output else []
         settings = _django_settings(files, output) if output and not missing else None
         return Changes(requirements=missing, env={"DJANGO_SETTINGS_MODULE": settings} if settings else {})
 

@@ -131,6 +131,16 @@ def test_a_package_whose_own_host_is_down_is_left_out_and_named(project, any_bac
     assert "name a release of it in `requirements`" in environment.lacks[0]
 
 
+def test_a_limit_in_requirements_holds_for_the_tools_that_build(project, any_backend, python_index, registry):
+    setup = "import setuptools as s\nassert s.__version__ < '70'\ns.setup(name='till-aged', version='1.0')"
+    registry.source_release("till-aged", "1.0", setup)
+    base = project.commit({"a.py": "", "requirements.txt": "till-aged"})
+    environment = project.prepare(any_backend, base, 'requirements = ["setuptools<70"]')
+
+    script = "import importlib.metadata as m; print(m.version('till-aged'))"
+    assert output(environment, base, f'python -c "{script}"') == "1.0"
+
+
 def test_the_server_elsewhere_does_see_code_that_set_up_runs(project, any_backend, elsewhere):
     base = project.commit({"visit.sh": f'python3 -c "{python_visit(elsewhere)}"'})
     project.prepare(any_backend, base, 'setup = "sh visit.sh"\n[tests]\ncommand = "true"\nreport = "a.xml"')

@@ -153,6 +153,13 @@ def test_compose_gives_the_services_that_ci_starts(project, script, port, env):
     assert (database.extensions, suite.env) == (("postgis",), env)
 
 
+def test_the_deployed_versions_count_where_nothing_else_names_one(project):
+    dockerfile = "FROM --platform=linux/amd64 node:18-slim AS web\r\nFROM python:3.9-alpine\r\n"
+    (suite,) = recipe_of(project, {**PYTHON, "Dockerfile": dockerfile, ".tool-versions": "nodejs 22"}).suites
+
+    assert suite.project.versions == {"node": ["22"], "python": ["3.9"]}
+
+
 def test_without_ci_the_devcontainer_and_mise_are_read(project):
     files = {
         ".devcontainer/devcontainer.json": '{ // ours\n"dockerComposeFile": "../c.yml", "service": "web",\n'

@@ -139,7 +139,7 @@ class Installation:
     def _replace_ancient_pytest(self) -> None:
         """The gate's plugin needs pytest 4. Its last release runs most older suites, up to Python 3.9."""
         present = self.packages()
-        is_too_old = any(re.match(r"pytest==[0-3]\.", line) for line in present)
+        is_too_old = any(re.match(r"pytest==[0-3]\b", line) for line in present)
         if is_too_old and self._plan.project.name != "pytest":
             wanted = "pytest>=4.6,<5" if self._interpreter.minor < 10 else "pytest>=7"
             plugins = [line.partition("==")[0] for line in present if line.startswith("pytest-")]
@@ -190,6 +190,7 @@ class Installation:
             lines.append("setuptools")
         options = [self._dates()] if attempt.dated else []
         for option, listed in (
+            ("build-constraints", [line for line in plan.requirements if "[" not in line]),
             ("constraints", plan.constraints if attempt.locked else []),
             (
                 "overrides",
