@@ -18,6 +18,11 @@ _DEFINITION = re.compile(
 )
 
 
+def changed_definitions(repository: Repository, split: Split) -> list[str]:
+    """The names of the functions and classes around the fix's lines."""
+    return sorted(set(_DEFINITION.findall(repository.readable_diff(split.tests, split.whole))))[:50]
+
+
 class Affected:
     def __init__(self, repository: Repository, base: str, targets: Targets) -> None:
         self._repository, self._base, self._targets = repository, base, targets
@@ -83,9 +88,7 @@ class Affected:
     def _mentions(self, split: Split) -> dict[str, float]:
         """Tests that name a definition around the changed lines. A name that many use says less."""
         found: dict[str, float] = {}
-        for name in sorted(
-            set(_DEFINITION.findall(self._repository.readable_diff(split.tests, split.whole)))
-        )[:50]:
+        for name in changed_definitions(self._repository, split):
             users = [test for test in self._tests if name in self._targets.graph.sources.get(test, "")]
             for test in users:
                 found[test] = min(found.get(test, 0) + 2 / len(users) ** 0.5, 2)

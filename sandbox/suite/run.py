@@ -83,25 +83,27 @@ class Suites:
     def reach(self, tree: str, fix: Sequence[Change], cases: Sequence[Case]) -> Reach:
         """Run these tests once more, to see which lines of the fix they execute."""
         request = Request(Selection.of(cases), ids=frozenset(case.id for case in cases))
-        return self._trace(tree, fix, request, [self.targets.owner(case) for case in cases])
+        return self._trace(tree, fix, [request], [self.targets.owner(case) for case in cases])
 
-    def trace(self, tree: str, changes: Sequence[Change], selection: Selection) -> Reach:
-        """The same for any part of the suite."""
-        return self._trace(tree, changes, Request(selection), self.targets)
+    def trace(self, tree: str, changes: Sequence[Change], *parts: Selection) -> Reach:
+        """The same for any parts of the suite, one after another."""
+        return self._trace(tree, changes, [Request(part) for part in parts if part], self.targets)
 
     def _trace(
-        self, tree: str, changes: Sequence[Change], request: Request, owners: Iterable[Target]
+        self, tree: str, changes: Sequence[Change], requests: Sequence[Request], owners: Iterable[Target]
     ) -> Reach:
+        """It ends as soon as every statement has run."""
         languages = {language for target in owners for language in target.runner.languages}
         probes = make_probes(self.repository, changes, languages)
-        if not probes.points:
-            return probes.reach(())
         marks: set[str] = set()
         visit = Visit(probes.variables, probes.lay, lambda sandbox: marks.update(probes.marks(sandbox)))
-        report = self.run(tree, replace(request, slowdown=_TRACING_SLOWDOWN), visit)
-        if not marks and report.broken and probes.rewrites:
-            # The compiler refused the probes.
-            return Reach(None, unmeasured=tuple(change.path for change in changes))
+        for request in requests:
+            if not (awaited := probes.awaited(marks)):
+                break
+            report = self.run(tree, replace(request, slowdown=_TRACING_SLOWDOWN, until=awaited), visit)
+            if not marks and report.broken and probes.rewrites:
+                # The compiler refused the probes.
+                return Reach(None, unmeasured=tuple(change.path for change in changes))
         return probes.reach(marks)
 
     def _shares(self, request: Request) -> Iterator[tuple[Target, Request]]:

@@ -116,6 +116,8 @@ class Request:
     """How many times longer than usual a test may take."""
     await_exit: bool = False
     """Wait for the runner's process to end by itself, and report it if it does not."""
+    until: frozenset[str] = frozenset()
+    """Files in the sandbox. Once they all exist, the rest of the run is of no interest."""
     progress: Progress = silent
 
     @property

@@ -11,7 +11,7 @@ from sandbox.backends.interface import MIB, Result, Sandbox
 from sandbox.common.text import count
 from sandbox.config import TestsConfig
 from sandbox.suite.runner import Request
-from sandbox.suite.watchdog import BUSY, LINGERED, STALLED
+from sandbox.suite.watchdog import BUSY, ENOUGH, LINGERED, STALLED
 
 _MAX_REPORT = 128 * MIB
 GRACE = 20
@@ -87,12 +87,15 @@ class Watch:
             "ending": self.write("ending", b""),
             "grace": GRACE if self._request.await_exit else 0,
             "pause": PAUSE,
+            "until": sorted(self._request.until),
         }
         self.write("watch", json.dumps(job).encode())
         result = self._watchdog("start")
         while result.exit_code == BUSY:
             self._say(self._tested + self._tests_in_report())
             result = self._watchdog("wait")
+        if result.exit_code == ENOUGH:
+            raise GaveUp("it had shown all that was asked")
         self._tested += self._tests_in_report()
         if time.monotonic() - self._spoke >= PAUSE:
             self._say(self._tested)

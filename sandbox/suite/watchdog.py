@@ -18,6 +18,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+ENOUGH = 122
 LINGERED = 123
 STALLED = 124
 BUSY = 125
@@ -30,8 +31,13 @@ def watch(process: Any, report: Any, job: Any) -> int:
     )
     limit = job["load_timeout"]
     heard = time.monotonic()
+    awaited = list(job["until"])
     while process.poll() is None:
         time.sleep(0.02)
+        while awaited and Path(awaited[-1]).exists():
+            awaited.pop()
+        if job["until"] and not awaited:
+            return ENOUGH
         news = report.read()
         if finished.search(news):
             return await_exit(process, job["grace"])
@@ -46,7 +52,7 @@ def watch(process: Any, report: Any, job: Any) -> int:
     status = int(process.returncode)
     if status < 0:
         return 128 - status
-    return 1 if status in (LINGERED, STALLED, BUSY) else status
+    return 1 if status in (ENOUGH, LINGERED, STALLED, BUSY) else status
 
 
 def await_exit(process: Any, grace: float) -> int:

@@ -17,8 +17,9 @@ from sandbox.gate.verdict import Strength
 from sandbox.gate.wording import ids, listed, with_cause
 from sandbox.git.repository import Change
 from sandbox.languages.ecosystems import ECOSYSTEMS
+from sandbox.suite.affected import changed_definitions
 from sandbox.suite.probes.probes import Reach
-from sandbox.suite.runner import Case, Report, Selection
+from sandbox.suite.runner import Case, Selection
 
 _NEAREST_FILES = 10
 _FOR_TOOLS = re.compile(
@@ -54,7 +55,7 @@ class Refactor(Claim):
         def measure() -> None:
             evidence.coverage = _measure(collector)
 
-        # Measuring takes as long as the suite, so the two run side by side.
+        # Measuring can take as long as the suite, so the two run side by side.
         collector.look_for_regressions([] if _expectations(evidence) else [measure])
 
     def decide(self, evidence: Evidence) -> Decision:
@@ -106,31 +107,41 @@ def _to_watch(patch: Patch) -> list[Change]:
 def _measure(collector: Collector) -> Coverage:
     split = collector.patch.split
     changes = _to_watch(collector.patch)
-    stages = [_passing(collector.evidence.base.report, split.test_files)]
-    if collector.evidence.base.report.seconds >= LONG_SUITE:
-        near = {*collector.nearest()[:_NEAREST_FILES], *split.test_files}
-        cases = [case for case in collector.evidence.base.report.cases if case.file in near]
-        stages.insert(0, _passing(Report(cases), split.test_files))
-
-    def reach(tree: str, watched: list[Change]) -> Reach:
-        found = collector.suites.trace(tree, watched, stages[0])
-        if found.missed and len(stages) > 1:
-            more = collector.suites.trace(tree, watched, stages[1])
-            missed = tuple(line for line in more.missed if line in found.missed)
-            found = replace(more, hit=tuple(dict.fromkeys(found.hit + more.hit)), missed=missed)
-        return found
-
-    written = reach(split.whole, changes)
+    parts = _likeliest_first(collector)
+    written = collector.suites.trace(split.whole, changes, *parts)
     if written.missed or written.unmeasured:
         return Coverage(written, Reach(None))
     # A statement that is taken away leaves nothing to watch, so it is watched on the base.
-    return Coverage(written, reach(split.tests, [Change(each.path, each.new, each.old) for each in changes]))
+    undone = [Change(each.path, each.new, each.old) for each in changes]
+    return Coverage(written, collector.suites.trace(split.tests, undone, *parts))
 
 
-def _passing(base: Report, own_files: list[str]) -> Selection:
+def _likeliest_first(collector: Collector) -> list[Selection]:
+    """A long suite in parts: tests that are named after the changed code, the nearest files, and the rest."""
+    base, split = collector.evidence.base.report, collector.patch.split
+    if base.seconds < LONG_SUITE:
+        return [_passing(base.cases, split.test_files)]
+    names = list(map(_letters, changed_definitions(collector.patch.repository, split)))
+    passing = (case for case in base.cases if case.status == "passed")
+    namesakes = Selection.of(
+        case for case in passing if any(name in _letters(case.function) for name in names)
+    )
+    near = {*collector.nearest()[:_NEAREST_FILES], *split.test_files}
+    return [
+        namesakes,
+        _passing([case for case in base.cases if case.file in near], split.test_files),
+        _passing([case for case in base.cases if case.file not in near], []),
+    ]
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()
+
+
+def _passing(cases: list[Case], own_files: list[str]) -> Selection:
     """The patch's test files, and the tests that pass on the base. One that fails guards nothing."""
-    mixed = {case.file for case in base.cases if case.status in ("failed", "xfailed")}
-    passing = [case for case in base.cases if case.status == "passed"]
+    mixed = {case.file for case in cases if case.status in ("failed", "xfailed")}
+    passing = [case for case in cases if case.status == "passed"]
     whole_files = {case.file for case in passing if case.file not in mixed}
     return Selection.of((case for case in passing if case.file in mixed), [*whole_files, *own_files])
 

@@ -48,6 +48,10 @@ class Probes:
     def marks(self, sandbox: Sandbox) -> set[str]:
         return set(sandbox.run(f"ls {MARKS}", timeout=60, max_output=1 << 20).output.split())
 
+    def awaited(self, marks: Collection[str]) -> frozenset[str]:
+        """The files that the other points would leave."""
+        return frozenset(f"{MARKS}/{n}" for n in range(len(self.points)) if str(n) not in marks)
+
     def reach(self, marks: Collection[str]) -> Reach:
         def lines(numbers: Sequence[int]) -> tuple[str, ...]:
             points = (self.points[number] for number in numbers)

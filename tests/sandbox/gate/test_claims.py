@@ -3,6 +3,7 @@
 import pytest
 
 from sandbox.gate import collect
+from sandbox.gate.claims import refactor
 from tests.sandbox.gate.project import BUG, FILES, IMPORT, NEW_TEST, QUANTITY, RIGHT, WRONG, code
 
 CART = "till/cart.py"
@@ -123,6 +124,19 @@ def test_a_contribution_to_a_long_test_file_does_not_run_that_file_apart(project
     assert gate.verify(
         project.tree({CART: WRONG, **added}), claim="auto", allow_changed_tests=True
     ).regressions
+
+
+def test_a_long_suite_is_traced_in_parts_whose_marks_add_up(project, monkeypatch):
+    monkeypatch.setattr(refactor, "LONG_SUITE", 0)
+    monkeypatch.setattr(refactor, "_NEAREST_FILES", 0)
+    source = "def sign(n):\n    if n < 0:\n        return -1\n    if n > 9:\n        return 9\n    return 1\n"
+    base = {
+        "till/sign.py": source,
+        "tests/test_near.py": "from till.sign import sign\ndef test_sign(): assert sign(1) == 1\n",
+        "tests/test_far.py": "from till.sign import sign\ndef test_debt(): assert sign(-1) == -1\n",
+    }
+    verdict = verify(project, {"till/sign.py": source.replace("return ", "return 0 + ")}, "refactor", base)
+    assert verdict.unexecuted == ["till/sign.py:5"], verdict.reason
 
 
 def test_auto_says_that_nothing_regressed_when_nothing_is_proven(project):

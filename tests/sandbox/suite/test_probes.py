@@ -5,10 +5,10 @@ import pytest
 from sandbox.config import RepoConfig
 from sandbox.suite.probes.probes import make_probes
 from sandbox.suite.run import Suites
-from sandbox.suite.runner import Case
+from sandbox.suite.runner import Case, Request, Selection
 from sandbox.suite.targets import Targets
 from tests.builders import Executable
-from tests.sandbox.gate.project import IMPORT, RIGHT, code
+from tests.sandbox.gate.project import IMPORT, RIGHT, code, open_project
 
 OLD = code('''
     """About."""
@@ -56,6 +56,19 @@ CHILD = "subprocess.run([sys.executable, '-I', 'bin/till'], env={}, check=True)"
 THREAD = "t = threading.Thread(target=total, args=[[]]); t.start(); t.join()"
 
 
+@pytest.fixture(scope="module", params=["3.11", "3.12"])
+def traced(request, any_backend, tmp_path_factory):
+    """Lines are watched in another way from Python 3.12 on."""
+    config = f'[environment]\npython = "{request.param}"'
+    with open_project(tmp_path_factory.mktemp("traced"), any_backend, config=config) as opened:
+        yield opened
+
+
+def suites_of(project):
+    targets = Targets.of(project.repository, project.base, RepoConfig())
+    return Suites(project.repository, project.environment, targets)
+
+
 @pytest.mark.parametrize(
     ("fix", "body", "executed"),
     [
@@ -67,16 +80,21 @@ THREAD = "t = threading.Thread(target=total, args=[[]]); t.start(); t.join()"
     ],
     ids=["thread", "isolated child", "at import", "only defined", "by another case"],
 )
-def test_reach(project, fix, body, executed):
+def test_reach(traced, fix, body, executed):
     test = IMPORT + code(f"""
         import pytest, subprocess, sys, threading
         @pytest.mark.parametrize("chosen", [True, False])
         def test_it(chosen):
             {body}
     """)
-    changes = project.repository.changes(project.base, project.tree(fix))
+    changes = traced.repository.changes(traced.base, traced.tree(fix))
     case = Case("tests/test_it.py::test_it[True]", "tests/test_it.py::test_it", "tests/test_it.py", "passed")
-    suites = Suites(
-        project.repository, project.environment, Targets.of(project.repository, project.base, RepoConfig())
-    )
-    assert suites.reach(project.tree(fix, {"tests/test_it.py": test}), changes, [case]).executed is executed
+    tree = traced.tree(fix, {"tests/test_it.py": test})
+    assert suites_of(traced).reach(tree, changes, [case]).executed is executed
+
+
+def test_a_run_ends_once_it_has_left_the_awaited_files(project):
+    test = "import time\ndef test_it():\n    open('/tmp/seen', 'w')\n    time.sleep(3600)\n"
+    request = Request(Selection(frozenset(["tests/test_it.py"])), until=frozenset(["/tmp/seen"]))
+    report = suites_of(project).run(project.tree({"tests/test_it.py": test}), request)
+    assert (report.unfinished, report.cases) == ("it had shown all that was asked", [])
