@@ -15,6 +15,7 @@ _CODE_OR_LINK = re.compile(r"`([^`\n]+)`|((?:[a-zA-Z]{3,6}://|(?i:www)\.)[^\s`]*
 _OUR_MARKER = re.compile("<(?=!-- /?agent-fix)")
 _HIDDEN = re.compile(r"<!--.*?-->", re.DOTALL)
 _FORM_LINE = re.compile(r"#{1,6} +|[-*] \[[ xX]\] +")
+_CLOSING_LINE = re.compile(r"(?im)^[-* ]*(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? *#\d*\.? *\r?$\n*")
 _MARKUP = re.compile(r"[\\`<>\[\]&|~$]|^#|^[-=:](?=[-=: ]*$)")
 
 
@@ -36,9 +37,9 @@ def prose(text: str) -> str:
 
 
 def form(text: str) -> str:
-    """A filled-in template: prose, with its headings and checkboxes."""
+    """A filled-in template: prose, with its headings and checkboxes. The page names its issue by itself."""
     lines = []
-    for line in _inert(_HIDDEN.sub("", text)).strip().split("\n"):
+    for line in _inert(_CLOSING_LINE.sub("", _HIDDEN.sub("", text))).strip().split("\n"):
         lead = _FORM_LINE.match(line.strip())
         lines.append(lead[0] + _prose_line(line.strip()[lead.end() :]) if lead else _prose_line(line.strip()))
     return "\n".join(lines)

@@ -91,7 +91,7 @@ def test_the_repositorys_customs_are_followed(office):
         "format = \"sed -i 's/ *$//' calc.py; echo '# formatted' >> tests/__init__.py\"\n"
         'lint = ["! grep -n TODO calc.py", "false"]'
     )
-    form = "## Checklist\n<!-- Be honest -->\n- [x] Tests, @octocat"
+    form = "Fixes #7\n\nCloses: #\n## Checklist\n<!-- Be honest -->\n- [x] Tests, @octocat"
     # What fails after the pull request has opened does not make the run a failure.
     office.github.intercept("POST", "/check-runs$", lambda _: failure(403, "Resource not accessible"))
 
@@ -106,6 +106,7 @@ def test_the_repositorys_customs_are_followed(office):
     assert "3:    # TODO" in said_to(office.model, "Debugger")
     assert all(words in said_to(office.model, "Explainer") for words in ("calc: add half", "Be honest"))
     assert "## Checklist\n\n- [x] Tests, @\u200boctocat" in pull.body
+    assert (pull.body.count("ixes #"), pull.body.count("loses")) == (1, 0)
     diff = office.git("diff", "main", pull.tip)
     assert ("+    return n / 2\n" in diff, "formatted" in diff) == (True, False)
     signed = "Signed-off-by: agent-fix[bot] <99+agent-fix[bot]@users.noreply.127.0.0.1>"
