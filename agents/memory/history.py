@@ -99,7 +99,7 @@ def reverts(history: Sequence[Commit]) -> list[Revert]:
     """The reverts in a history that is given newest first, oldest first."""
     found: list[Revert] = []
     undone: set[str] = set()
-    for commit in history:
+    for commit in (each for each in history if "everts " in each.message):
         targets = [pull_id(int(number)) for number in _REVERTS_PULL.findall(commit.message)]
         for written in _REVERTS_COMMIT.findall(commit.message):
             targets.append(commit_id(next((c.id for c in history if c.id.startswith(written)), written)))

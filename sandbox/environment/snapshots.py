@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from weakref import WeakValueDictionary
 
 from sandbox.backends.interface import ENV, LAYERS, MIB, Fleet, Layer, Limits, Sandbox, Spec
@@ -36,6 +36,8 @@ class Snapshots:
     namespace: str
     """Identifies the repository, and starts the name of each of its snapshots."""
     progress: Progress = silent
+    _sound: dict[str, str] = field(default_factory=dict, compare=False)
+    """The record of each snapshot that has been checked."""
 
     def get(self, spec: Spec, facts: str, build: Build) -> Built:
         """A snapshot of ENV. The same facts on the same system and layers give the same one."""
@@ -68,8 +70,9 @@ class Snapshots:
             lock = _building.setdefault(name, threading.Lock())
         with lock:
             if self.fleet.backend.has_snapshot(name):
-                record = self._record(spec, name, folder)
+                record = self._sound[name] if name in self._sound else self._record(spec, name, folder)
                 if record is not None:
+                    self._sound[name] = record
                     return Built(name, record)
                 self.progress("A snapshot is damaged, and is built again")
                 self.fleet.backend.remove_snapshots(name)

@@ -1,7 +1,9 @@
 """A git repository as immutable trees. Nothing is checked out on the host, and the source is only read."""
 
+import copy
 import fcntl
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -9,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache, partial
 from pathlib import Path
 
 from sandbox.common.errors import PatchError, RepositoryError
@@ -22,6 +25,7 @@ _ABSENT = "000000"
 # Whole seconds in the past: build tools compare a source's time with that of the files made from it.
 _FILE_TIME = 1_000_000_000
 _KEPT_FILES = 10
+_OBJECT_ID = re.compile("[0-9a-f]{40,64}")
 LITTLE_MEMORY = (
     *("-c", "core.bigFileThreshold=16m", "-c", "core.deltaBaseCacheLimit=16m"),
     *("-c", "core.packedGitWindowSize=4m", "-c", "core.packedGitLimit=16m"),
@@ -52,11 +56,12 @@ class Repository:
     Wherever a method takes a tree, a commit serves too. It is safe to share between threads.
     """
 
-    def __init__(self, folder: Path, source: Path, prefix: str = "") -> None:
+    def __init__(self, folder: Path, source: Path) -> None:
         self.folder = folder
         self.source = source
-        self.prefix = prefix
+        self.prefix = ""
         """What comes before the paths of `entries` and `read`: nothing, or a folder and its slash."""
+        self._known_listing = lru_cache(maxsize=2)(partial(_listing, folder))
 
     @classmethod
     @contextmanager
@@ -86,7 +91,9 @@ class Repository:
 
     def within(self, folder: str) -> "Repository":
         """A view whose `entries` and `read` see one folder as the root."""
-        return Repository(self.folder, self.source, f"{folder}/" if folder else "")
+        view = copy.copy(self)
+        view.prefix = f"{folder}/" if folder else ""
+        return view
 
     def git(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         return git(self.folder, *args, stdin=stdin, env=env)
@@ -117,13 +124,10 @@ class Repository:
 
     def entries(self, tree: str) -> dict[str, Entry]:
         """Every path in the tree. Bytes of a name that are not UTF-8 become lone surrogates."""
-        found = {}
-        for record in self.git("ls-tree", "-r", "-z", tree).split(b"\0")[:-1]:
-            details, path = record.split(b"\t", 1)
-            mode, _, blob = details.decode().split()
-            if (name := _name(path)).startswith(self.prefix):
-                found[name.removeprefix(self.prefix)] = Entry(mode, blob)
-        return found
+        # A name, unlike an id, may have moved since it was last listed.
+        listed = self._known_listing(tree) if _OBJECT_ID.fullmatch(tree) else _listing(self.folder, tree)
+        start = len(self.prefix)
+        return {path[start:]: entry for path, entry in listed.items() if path.startswith(self.prefix)}
 
     def read(self, tree: str, path: str) -> bytes | None:
         """A file's content, or None where the tree has no such file."""
@@ -237,6 +241,15 @@ class Repository:
             index = {"GIT_INDEX_FILE": f"{scratch}/index"}
             self.git("read-tree", tree, env=index)
             yield index
+
+
+def _listing(folder: Path, tree: str) -> dict[str, Entry]:
+    found = {}
+    for record in git(folder, "ls-tree", "-r", "-z", tree).split(b"\0")[:-1]:
+        details, path = record.split(b"\t", 1)
+        mode, _, blob = details.decode().split()
+        found[_name(path)] = Entry(mode, blob)
+    return found
 
 
 def _name(path: bytes) -> str:
