@@ -74,6 +74,11 @@ class Trial:
         """The recipe, written down as the repository's configuration file."""
         return write_recipe(self._config, self._suites)
 
+    @property
+    def installed(self) -> str:
+        """What the recipe came to. Empty if set-up failed."""
+        return "" if isinstance(self._outcome, Exception) else self._outcome[1].summary
+
     def ready(self) -> tuple[Gate, Environment]:
         """Raises what stopped set-up. An unhealthy suite still gives a gate, whose `health` says so."""
         if isinstance(self._outcome, Exception):

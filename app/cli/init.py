@@ -1,6 +1,7 @@
 """`agent-fix init`."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from app.cli.first_config import compose
@@ -11,6 +12,7 @@ from app.settings import load_settings
 from app.wiring import open_database
 from sandbox.common.errors import JobError, RepositoryError
 from sandbox.config import CONFIG_PATH, parse_config
+from sandbox.environment.diagnosis import last_error
 from sandbox.environment.prepare import Environment
 from sandbox.gate.gate import Gate
 from sandbox.gate.verdict import Health
@@ -28,10 +30,10 @@ def main(repo: Path, revision: str, as_json: bool, repair: bool) -> int:
         existing = _read(file) if file else repository.read(base, CONFIG_PATH)
         with open_ladder(repository, base, parse_config(existing or b""), ticker) as ladder:
             trial = ladder.climb()
-            if repair and trial.problem:
-                trial = _repair(ladder, trial, ticker)
+            if repair and (problem := trial.problem or _health(trial).problem):
+                trial = _repair(ladder, replace(trial, problem=problem), ticker) or trial
             gate, environment = trial.ready()
-            health = _health(gate, trial)
+            health = _health(trial)
             text = trial.settings if trial.repaired else None
             if text is None and existing is None:
                 text = compose(ladder.discovery, environment, gate.runners, health)
@@ -46,21 +48,22 @@ def main(repo: Path, revision: str, as_json: bool, repair: bool) -> int:
     return NO_FIX if health.problem else SUCCESS
 
 
-def _repair(ladder: Ladder, trial: Trial, ticker: Ticker) -> Trial:
-    """The first trial stands if the model does no better, since it shows the repository's own problem."""
+def _repair(ladder: Ladder, trial: Trial, ticker: Ticker) -> Trial | None:
+    """None if the model does no better, since the first trial shows the repository's own problem."""
     from app.runs.solve import repair_environment  # Imported late, since it loads the model's client.
 
     settings = load_settings()
     ticker.stage("Asking a model to repair the environment")
     last = repair_environment(ladder, trial, settings, open_database(settings), ticker.detail)
-    return trial if last.problem else last
+    return None if last.problem else last
 
 
-def _health(gate: Gate, trial: Trial) -> Health:
-    health = gate.health()
+def _health(trial: Trial) -> Health:
+    health = trial.ready()[0].health()
     if health.failing and not (health.passed or health.problem):
         # The gate would go on, since a fix may mend them. It is far likelier that set-up lacks something.
-        cause = trial.problem or f"`setup` or `before_tests` in {CONFIG_PATH} may help."
+        advice = f"Supply what they lack under [environment] in {CONFIG_PATH}, or try `--repair`."
+        cause = trial.problem or f"One ends with: {last_error(trial.log)}\n{advice}"
         return health.model_copy(update={"problem": f"No test passes. {cause}"})
     return health
 
