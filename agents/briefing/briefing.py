@@ -25,6 +25,7 @@ _ATTACHMENTS = 3_000
 _GUIDES = 5_000
 _FILES = 1_500
 _LAYOUT = 500
+_NOTES = 150
 _EPISODE_TEXT = 150
 _EPISODE_DIFF = 900
 _EARLIER_PATCHES = 5_000
@@ -71,6 +72,7 @@ def write_briefing(
         images_left_out=len(pictures) - len(discussion.screenshots),
         layout=fit(" ".join(sorted({"".join(path.partition("/")[:2]) for path in paths})[:80]), _LAYOUT),
         environment=project.environment.summary,
+        lacks=fit(" ".join(project.environment.notes), _NOTES),
         instructions=project.gate.instructions(),
         checks=[
             fit(command, 100) for command in [*project.config.checks.values(), *project.config.lint][:10]

@@ -62,7 +62,7 @@ def _health(trial: Trial) -> Health:
     health = trial.ready()[0].health()
     if health.failing and not (health.passed or health.problem):
         # The gate would go on, since a fix may mend them. It is far likelier that set-up lacks something.
-        advice = f"Supply what they lack under [environment] in {CONFIG_PATH}, or try `--repair`."
+        advice = f"Supply what they lack under [environment] in {CONFIG_PATH}."
         cause = trial.problem or f"One ends with: {last_error(trial.log)}\n{advice}"
         return health.model_copy(update={"problem": f"No test passes. {cause}"})
     return health

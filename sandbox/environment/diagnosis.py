@@ -104,10 +104,11 @@ def find_symptoms(output: str) -> list[Symptom]:
 
 
 def last_error(output: str) -> str:
-    """The last line that speaks of an error, or else the last line."""
+    """The last line that reports an error, or else that speaks of one, or else the last line."""
     lines = [line.strip() for line in output.splitlines() if line.strip()]
     errors = [line for line in lines if re.search(r"(?i)error|exception|not found|fatal", line)]
-    return "".join((errors or lines)[-1:])[:300]
+    reports = [line for line in errors if re.search(r"(?i)(error|exception|fatal):|not found", line)]
+    return "".join((reports or errors or lines)[-1:])[:300]
 
 
 def may_need_build(output: str) -> bool:

@@ -39,7 +39,7 @@ class Baselines:
         each = self.by_suite(scope).values()
         report = merge((baseline.report for baseline, _ in each), None)
         changing = frozenset(function for baseline, _ in each for function in baseline.changing)
-        return Baseline(report, changing), together([health for _, health in each])
+        return Baseline(report, changing), together([health for _, health in each], report)
 
     def by_suite(self, scope: Selection | None) -> dict[str, tuple[Baseline, Health]]:
         """Each is judged apart: a small suite that is all red would be lost in the sum, and guard nothing."""

@@ -57,13 +57,13 @@ def assess(
     )
 
 
-def together(parts: Sequence[Health]) -> Health:
-    """Several suites as one, with the first problem that any has."""
+def together(parts: Sequence[Health], merged: Report) -> Health:
+    """Several suites as one, with the first problem that any has. A test that two of them run counts once."""
     return Health(
-        passed=sum(part.passed for part in parts),
-        skipped=sum(part.skipped for part in parts),
-        failing=[test for part in parts for test in part.failing],
-        offline=[test for part in parts for test in part.offline],
+        passed=sum(case.status == "passed" for case in merged.cases),
+        skipped=sum(case.status not in ("passed", "failed") for case in merged.cases),
+        failing=list(dict.fromkeys(test for part in parts for test in part.failing)),
+        offline=list(dict.fromkeys(test for part in parts for test in part.offline)),
         seconds=sum(part.seconds for part in parts),
         problem=next((part.problem for part in parts if part.problem), None),
         is_sample=any(part.is_sample for part in parts),

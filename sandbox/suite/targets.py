@@ -170,11 +170,9 @@ class Targets(list[Target]):
 
     def _instructions(self, target: Target) -> str:
         runner = target.runner
-        folder = target.folder or "."
-        chosen = f' Give the shell `target="{target.name or "."}"` for its tools.' if len(self) > 1 else ""
-        heading = (
-            f"For the project in {folder}/, `cd` there first.{chosen}\n" if target.folder or chosen else ""
-        )
+        heading = f"For the project in {target.folder}/, `cd` there first. " if target.folder else ""
+        if len(self) > 1:
+            heading += f'For the tools of this suite, give the shell `target="{target.name or "."}"`. '
         limit = (
             f"\nA test that takes more than {runner.config.test_timeout:g} s fails." if runner.plants else ""
         )

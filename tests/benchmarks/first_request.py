@@ -34,7 +34,10 @@ from tests.builders import commit
 MAX_SECONDS = 1
 RUNS = 5
 ONE_TEST = {
-    CONFIG_PATH: '[environment]\nsetup = ["pip install pytest"]\n[tests]\npaths = ["one/test_one.py"]\n',
+    CONFIG_PATH: (
+        '[environment]\nsetup = ["pip install pytest"]\n'
+        '[tests]\ncommand = "python -m pytest"\npaths = ["one/test_one.py"]\n'
+    ),
     "one/pytest.ini": "",
     "one/test_one.py": "def test_one():\n    pass\n",
 }

@@ -19,7 +19,7 @@ from app.settings import load_settings
 from app.wiring import open_backend
 from tests.sandbox.gate.project import FILES, IMPORT, NEW_TEST, RIGHT, WRONG, open_project
 
-MAX_RATIO, MAX_MB = 1.5, 500
+MAX_RATIO, MAX_MB = 1.1, 500
 FIX = {"till/cart.py": RIGHT, **NEW_TEST}
 
 

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from sandbox.config import RepoConfig, parse_config
 from sandbox.environment.changes import Changes
-from sandbox.environment.diagnosis import explain, needs_internet
+from sandbox.environment.diagnosis import explain, last_error, needs_internet
 from sandbox.environment.discover import Discovery
 from sandbox.environment.remedies import Evidence, remedies
 from sandbox.ladder import Ladder
@@ -202,3 +202,8 @@ def test_a_models_changes_are_judged_kept_and_offered(project, ladder):
 
     later = ladder(base, []).climb()
     assert (later.problem, later.repaired) == (None, True)
+
+
+def test_the_error_is_quoted_and_not_its_footnote():
+    log = "E   ProgrammingError: no table\nE   (Background on this error at: http://example.com)\n"
+    assert last_error(log) == "E   ProgrammingError: no table"

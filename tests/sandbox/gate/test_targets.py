@@ -4,6 +4,9 @@ import pytest
 
 from agents.loop.workspace import Workspace
 from sandbox.gate import collect
+from sandbox.gate.health import assess, together
+from sandbox.suite.runner import Case, Report
+from sandbox.suite.targets import merge
 from tests.sandbox.gate.project import FILES, NEW_TEST, QUANTITY, RIGHT, code, open_project
 
 pytestmark = pytest.mark.xdist_group("targets")
@@ -73,6 +76,13 @@ def test_a_fix_in_both_is_proven_and_the_proof_names_what_it_could_not_check(pro
 def test_a_fix_for_one_cannot_break_the_other(project):
     verdict = project.verify(CART | {"shared.sh": "NAME=other\n"}, config=CONFIG)
     assert (verdict.verdict, verdict.regressions) == ("rejected", ["tools/sh::name"])
+
+
+def test_a_test_that_two_suites_run_counts_once():
+    report = Report([Case("a", "a", "t", "passed"), Case("b", "b", "t", "failed")])
+    health = assess(report, None, len)
+    both = together([health, health], merge([report, report], None))
+    assert (both.passed, both.failing) == (1, ["b"])
 
 
 def test_an_agent_can_reach_each_ones_tools(project):
