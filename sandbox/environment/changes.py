@@ -27,7 +27,8 @@ class Changes(Record):
     node: NodeVersion | None = None
     """A major version of Node.js, such as "22"."""
     packages: Annotated[list[Package], _Few] = []
-    """System libraries and programs, by their names on conda-forge, such as "libpq" or "cmake=3.30"."""
+    """System libraries and programs, by their names on conda-forge, such as "libpq" or "cmake=3.30".
+    Dependencies are built with them, ahead of the system's own."""
     services: Annotated[list[Service], _Few] = []
     """Servers to start on localhost in each sandbox. Each replaces the settings of one of its kind."""
     env: Variables = {}
