@@ -24,6 +24,8 @@ SEED = 0
 CONFIG = b'[tests]\nscope = "affected"\nmax_affected = 100'
 COMPILED = ("astropy", "matplotlib", "scikit-learn")
 """Each commit of these takes many minutes to build."""
+SLOW = "sympy"
+"""Under pytest its older commits run their slowest tests too, for up to half an hour an issue."""
 SMALL = 5
 """Changed lines."""
 SIGNALS = {
@@ -53,9 +55,9 @@ def sample(candidates, tests, pairs):
         if patch["instance_id"] in tests and not patch["instance_id"].startswith(COMPILED):
             by_issue.setdefault(patch["instance_id"], []).append(patch)
     for name in random.Random(SEED).sample(sorted(by_issue), len(by_issue)):
-        if pairs > 0:
+        if pairs > 0 and not name.startswith(SLOW):
             yield name, by_issue[name]
-        pairs -= len(by_issue[name])
+            pairs -= len(by_issue[name])
 
 
 def edit_of(patch):
