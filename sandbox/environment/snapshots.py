@@ -1,4 +1,4 @@
-"""One repository's snapshots: each is built once, checked before use, and built again if it is damaged."""
+"""One repository's snapshots: each is built once, checked once in a run, and built again if damaged."""
 
 import hashlib
 import threading

@@ -58,7 +58,7 @@ def test_python_finds_a_library_from_conda_forge_by_its_name(backend):
 
 
 @pytest.mark.parametrize("damage", ["rm {}/kept", ": >{}/kept", "rm {}/.seal"])
-def test_a_damaged_snapshot_is_built_again(tmp_path, damage):
+def test_a_damaged_snapshot_is_built_again_by_the_next_run(tmp_path, damage):
     builds = []
 
     def build(sandbox):
@@ -71,7 +71,8 @@ def test_a_damaged_snapshot_is_built_again(tmp_path, damage):
         assert snapshots.get(Spec(), "facts", build) == first
         (kept,) = tmp_path.rglob("kept")
         subprocess.run(damage.format(kept.parent), shell=True, check=True)
-        assert snapshots.get(Spec(), "facts", build) == replace(first, record="build\n2")
+        next_run = Snapshots(fleet, "one")
+        assert next_run.get(Spec(), "facts", build) == replace(first, record="build\n2")
         assert kept.read_text() == "content"
 
 
