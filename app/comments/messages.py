@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -156,14 +157,17 @@ def _worth_showing(comparisons: Sequence[Comparison]) -> list[Comparison]:
 
 def _transcript(comparison: Comparison, characters: int) -> str:
     """The command and its outputs as a diff, so that GitHub colours them."""
-    marked = [("$", comparison.command), ("-", comparison.before), ("+", comparison.after)]
-    if not comparison.differs:
-        marked[1:] = [(" ", comparison.after)]
-    lines = []
-    for mark, text in marked:
-        first, *rest = clip(text, characters).split("\n")
-        following = ">" if mark == "$" else mark
-        lines += [f"{mark} {first}", *(f"{following} {line}" for line in rest)]
+    command, before, after = (
+        clip(text, characters).split("\n")
+        for text in (comparison.command, comparison.before, comparison.after)
+    )
+    lines = [f"$ {command[0]}", *(f"> {line}" for line in command[1:])]
+    for kind, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
+        if kind == "equal":
+            lines += [f"  {line}" for line in before[start:end]]
+        else:
+            lines += [f"- {line}" for line in before[start:end]]
+            lines += [f"+ {line}" for line in after[new_start:new_end]]
     return escaping.diff("\n".join(lines))
 
 

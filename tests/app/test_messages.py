@@ -187,7 +187,7 @@ def test_the_pull_request_names_what_its_tests_do_not_hold():
 
 def test_the_first_screen_has_the_issues_example_then_what_else_changed_and_folds_the_rest():
     comparisons = [
-        Comparison(command="other", before="1", after="2\n3"),
+        Comparison(command="other", before="kept\n1", after="kept\n2\n3"),
         Comparison(command="unchanged", before="1", after="1"),
         Comparison(command="example", before="wrong", after="right", is_issue_example=True),
         Comparison(command="mistyped", before="error", after="error", is_issue_example=True),
@@ -197,7 +197,7 @@ def test_the_first_screen_has_the_issues_example_then_what_else_changed_and_fold
 
     assert re.findall(r"```diff\n(.*?)\n```", shown, re.DOTALL) == [
         "$ example\n- wrong\n+ right",
-        "$ other\n- 1\n+ 2\n+ 3",
+        "$ other\n  kept\n- 1\n+ 2\n+ 3",
     ]
     assert "three times out of three" in shown and "each one's fix passes the other's tests" in shown
     assert "hunks" in folded and "hunks" not in shown
