@@ -1,5 +1,6 @@
 import tomllib
 from datetime import date
+from pathlib import Path
 
 import pytest
 
@@ -7,6 +8,7 @@ from sandbox.config import RepoConfig
 from sandbox.environment.discover import find_recipe
 from sandbox.environment.files import Files
 from sandbox.environment.setup import Subject
+from sandbox.languages.python.install.interpreters import Interpreter, Wanted
 from sandbox.languages.python.install.plan import make_plan
 from sandbox.languages.python.install.poetry import requirement_lines, specifier
 from sandbox.languages.python.install.project import read_project
@@ -178,3 +180,12 @@ def test_build_tools_too_old_for_editable_installs_are_raised(project, old, new)
     text = f'[build-system]\nrequires = ["{old}"]'
     build = plan_of(project, project.commit({"pyproject.toml": text})).build
     assert tomllib.loads(build.pyproject or text)["build-system"]["requires"] == build.requires == [new]
+
+
+@pytest.mark.parametrize(
+    ("version", "settled"), [("3.13.0", False), ("3.13.0rc2", False), ("3.13.3", True), ("3.13.11", True)]
+)
+def test_a_versions_first_releases_will_do_until_the_best_is_asked_for(version, settled):
+    interpreter = Interpreter(version, Path("python"), Path())
+    assert Wanted([13], "").accepts(interpreter)
+    assert Wanted([13], "", settled=True).accepts(interpreter) is settled

@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -21,6 +21,7 @@ _PROBE = (
     "import ctypes, platform, ssl, sys, zlib; "
     "print(platform.python_version(), sys.executable, sys.base_prefix, sep='\\n')"
 )
+_EARLY = re.compile(r"3\.\d+\.[0-2](?!\d)")
 
 
 @dataclass(frozen=True)
@@ -42,13 +43,16 @@ class Wanted:
     """As the project or the configuration states it."""
     allowed: list[int] = field(default_factory=list)
     """What may do if none of `minors` can be had."""
+    settled: bool = False
+    """Not one of a version's first releases. CI has the latest, and packages come to rely on that."""
 
     def accepts(self, interpreter: Interpreter) -> bool:
         try:
             allowed = SpecifierSet(self.requirement).contains(interpreter.version, prereleases=True)
         except (InvalidSpecifier, ValueError):
             allowed = True
-        return allowed and interpreter.minor in self.minors
+        is_early = bool(_EARLY.match(interpreter.version))
+        return allowed and interpreter.minor in self.minors and not (self.settled and is_early)
 
 
 @dataclass(frozen=True)
@@ -77,12 +81,12 @@ def choose_interpreter(subject: Subject, wanted: Wanted) -> Choice:
     is_docker = subject.backend.name == "docker"
     spec = Spec(image=config.image, fallback_image=f"python:{version}") if is_docker else Spec()
 
-    def own(minors: list[int]) -> Choice | None:
-        asked = replace(wanted, minors=minors)
+    def own(asked: Wanted) -> Choice | None:
         return _in_image(subject, spec, asked) if is_docker else _on_host(asked)
 
+    tolerable = Wanted(wanted.allowed, wanted.requirement)
     # A repository that names an image has chosen among the versions in it.
-    found = own(wanted.minors) or (own(wanted.allowed) if is_docker and config.image else None)
+    found = own(wanted) or (own(tolerable) if is_docker and config.image else None)
     # The system's own may lack the headers that a package is compiled with.
     if found and not (is_docker and not config.image and "c-compiler" in config.packages):
         return found
@@ -90,7 +94,7 @@ def choose_interpreter(subject: Subject, wanted: Wanted) -> Choice:
     try:
         spec, prefix = add_toolchain(subject.snapshots, spec, f"python={exact[1] if exact else version}")
     except SetupError as error:
-        if found := own(wanted.allowed):
+        if found := own(tolerable):
             return found
         problem = f"The sandbox has no Python {wanted.requirement or version}. {error} "
         raise SetupError(problem + advice(f'python = "3.{sys.version_info.minor}"'), error.log) from None

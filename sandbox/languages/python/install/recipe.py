@@ -26,7 +26,8 @@ class PythonRecipe(Installer):
             minors = suitable_minors(files, project, plan.cutoff)
             tested = tested_minors(files, subject.project.versions.get("python", []), minors)
             enough = {"declared": tested or minors, "best": (tested or minors)[:1], "any": minors}
-            wanted = Wanted(enough[subject.project.strictness], project.requires_python, minors)
+            strictness = subject.project.strictness
+            wanted = Wanted(enough[strictness], project.requires_python, minors, settled=strictness == "best")
         self._choice = choose_interpreter(subject, wanted)
         self._blobs = {path: entry.blob for path, entry in files.entries.items()}
         self.spec = self._choice.spec
