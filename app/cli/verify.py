@@ -12,6 +12,7 @@ from app.cli.terminal import COULD_NOT, NO_FIX, SUCCESS, print_json
 from sandbox.common.errors import JobError
 from sandbox.common.text import printable
 from sandbox.config import ClaimName, load_config
+from sandbox.gate.rules.bounds import Bounds
 from sandbox.gate.verdict import Verdict
 from sandbox.git.merge import merge_base
 from sandbox.git.repository import Repository
@@ -69,6 +70,11 @@ def _verify(question: Question) -> tuple[Verdict, str]:
                     f"{question.head} has no commit that {question.base} lacks. "
                     "Name the branch that it is to be merged into with --base."
                 )
+        # The gate would say the same, but only after set-up.
+        bounds = Bounds(repository, config.protected_paths)
+        if reason := bounds.violation(base, tree, allow_dependencies=question.allow_dependencies):
+            claim = None if question.claim == "auto" else question.claim
+            return Verdict(verdict="rejected", reason=reason, claim=claim), head
         with open_gate(repository, base, config) as (gate, _):
             verdict = gate.verify(
                 tree,

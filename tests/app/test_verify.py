@@ -100,6 +100,17 @@ def test_a_revision_is_judged_against_its_merge_base(cli, repo, tmp_path):
     assert f"Proven for commit {head[:10]}" in (tmp_path / "out.md").read_text()
 
 
+def test_a_change_out_of_bounds_is_refused_before_anything_is_set_up(cli, repo):
+    commit(repo, {".github/agent-fix.toml": '[environment]\nsetup = ["false"]'})
+    commit(repo, {".github/CODEOWNERS": "* @somebody"})
+
+    done = cli("verify", "--repo", repo, "--base", "HEAD^", "--head", "HEAD", "--json")
+
+    verdict = json.loads(done.stdout)
+    assert (done.returncode, verdict["claim"]) == (1, "fix")
+    assert "protected path: .github/CODEOWNERS" in verdict["reason"]
+
+
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [([], "either --patch FILE or --head"), (["--head", "main"], "no commit that HEAD lacks")],
