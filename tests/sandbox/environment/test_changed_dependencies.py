@@ -120,14 +120,19 @@ def test_a_list_in_setup_py_is_edited_by_hand_and_a_new_range_admits_the_oldest_
 def test_a_package_whose_own_host_is_down_is_left_out_and_named(project, any_backend, python_index):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        address = f"git+http://127.0.0.1:{deaf.getsockname()[1]}/kept.git"
-        base = project.commit({"a.py": "", "requirements.txt": f"till-old\ntill-kept @ {address}\n"})
+        host = f"git+http://127.0.0.1:{deaf.getsockname()[1]}"
+        named = {"requirements.txt": f"till-old\ntill-kept @ {host}/kept.git\n"}
+        bare = {"tox.ini": f"[testenv]\ndeps = {host}/team/nameless.git@main\n"}
+        base = project.commit({"a.py": "", **named, **bare})
         environment = project.prepare(any_backend, base)
 
     assert "No module named 'till_kept'" in output(
         environment, base, "python -c 'import till_old, till_kept'"
     )
-    assert environment.notes == ["till-kept is not installed, because set-up could not reach 127.0.0.1."]
+    assert sorted(environment.notes) == [
+        f"{name} is not installed, because set-up could not reach 127.0.0.1."
+        for name in ("nameless", "till-kept")
+    ]
     assert "name a release of it in `requirements`" in environment.lacks[0]
 
 

@@ -6,10 +6,13 @@ from datetime import date, timedelta
 
 from sandbox.languages.python.install.plan import Plan
 
-_UNREACHED = re.compile(
-    r"Failed to download (?:and build )?`(?P<name>[\w.-]+) @ (?:git\+)?https?://(?:[^\s/]*@)?(?P<host>[\w.-]+)"
-    r".*(?:Could not resolve host|dns error|Failed to connect|tcp connect error|CONNECT tunnel)"
+_DOWN = r"Could not resolve host|dns error|Failed to connect|tcp connect error|CONNECT tunnel"
+_HOST = r"(?:git\+)?https?://(?:[^\s/]*@)?(?P<host>[\w.-]+)"
+_UNREACHED = re.compile(rf"Failed to download (?:and build )?`(?P<name>[\w.-]+) @ {_HOST}.*(?:{_DOWN})")
+_UNNAMED = re.compile(
+    rf"(?:-e )?{_HOST}[^\s@#]*/(?P<name>[^\W_](?:[\w.-]*?[^\W_])??)(?:\.git)?/?(?:[@#]\S*)?", re.ASCII
 )
+"""A line that is only an address. The last part of its path stands for the package's name."""
 
 
 @dataclass(frozen=True)
@@ -54,15 +57,27 @@ class Attempts:
         self._pending = list(self._whole)
         self.unreached: dict[str, str] = {}
         """The packages to do without, each with the host of its own address."""
+        self._unnamed = [
+            found for need in plan.needs for line in need.lines if (found := _UNNAMED.fullmatch(line))
+        ]
         # The first list is the one most surely needed.
         self._dispensable = list(dict.fromkeys(need.label for need in plan.needs if need.label))[1:]
 
     def next(self) -> Attempt | None:
         return self._pending.pop(0) if self._pending else None
 
+    def reachable(self, lines: list[str]) -> list[str]:
+        """An override leaves out a package by its name, and so cannot stop a bare address."""
+        dropped = {each.string for each in self._unnamed if each["name"] in self.unreached}
+        return [line for line in lines if line not in dropped]
+
     def failed(self, attempt: Attempt, output: str) -> None:
         message = " ".join(output.split())
-        if (package := _UNREACHED.search(message)) and package["name"] not in self.unreached:
+        suspects = [
+            *_UNREACHED.finditer(message),
+            *(each for each in self._unnamed if _is_down(each, message)),
+        ]
+        if package := next((each for each in suspects if each["name"] not in self.unreached), None):
             # The index may have a stranger's package of that name, which must not run in set-up.
             self.unreached[package["name"]] = package["host"]
             self._pending.insert(0, attempt)
@@ -78,6 +93,11 @@ class Attempts:
             self._pending[:0] = [
                 replace(other, without=label) for label in self._dispensable[::-1] for other in alike
             ]
+
+
+def _is_down(address: re.Match[str], message: str) -> bool:
+    host, name = re.escape(address["host"]), re.escape(address["name"])
+    return bool(re.search(rf"{host}\S*/{name}\b.*(?:{_DOWN})", message))
 
 
 def _is_conflict(message: str) -> bool:

@@ -185,7 +185,7 @@ class Installation:
             lines.append(f"-e .[{','.join(extras)}]" if extras else "-e .")
         else:
             lines = project.unpackaged(lines, extras)
-        lines = [project.sources.get(name_of(line) or "", line) for line in lines]
+        lines = [project.sources.get(name_of(line) or "", line) for line in self.attempts.reachable(lines)]
         if self._cutoff < _SETUPTOOLS_ASSUMED_UNTIL and project.name != "setuptools":
             lines.append("setuptools")
         options = [self._dates()] if attempt.dated else []
