@@ -125,6 +125,12 @@ def test_in_a_swarm_the_gate_filters_and_the_critic_picks(rig):
     assert RIGHT in choosing and ALSO_RIGHT in choosing and NARROW not in choosing
     assert RIGHT not in rig.seen_by("Coder (3 of 3)")
     assert RIGHT not in rig.seen_by("Explainer")
+    assert outcome.fix.agreement is None
+
+
+def test_a_swarm_records_that_its_coders_made_the_same_edit(rig):
+    edits = {f"Coder ({n} of 3)": codes(edit) for n, edit in enumerate([RIGHT, WRONG, RIGHT], 1)}
+    assert rig.run("swarm", edits).fix.agreement.result == "same edit"
 
 
 def test_a_squad_divides_files_stays_in_its_parts_and_is_proven_as_a_whole(rig):
@@ -234,6 +240,7 @@ def other_team(test, expected_failure, expression):
 @pytest.mark.parametrize(
     ("first", "second", "result", "kept"),
     [
+        (RIGHT, RIGHT, "same edit", RIGHT),
         (ALSO_RIGHT, RIGHT, "agreed", RIGHT),
         (NARROW, ALSO_RIGHT, "settled", ALSO_RIGHT),
         (NARROW, "n and 8642", "disputed", "n and 8642"),
@@ -244,7 +251,7 @@ def test_competing_fixes_face_each_others_tests(rig, first, second, result, kept
     lines = {"Coder": codes(first), **other_team(tiny.SECRET, "!= 8642", second), "Critic (choosing)": choice}
     fix = rig.run("competing", lines).fix
     assert (fix.agreement.result, rig.file(fix.patch, SOURCE).split("return ")[1].strip()) == (result, kept)
-    failed = {"agreed": [], "settled": [tiny.ZEBRA], "disputed": [tiny.THREE]}[result]
+    failed = {"settled": [tiny.ZEBRA], "disputed": [tiny.THREE]}.get(result, [])
     assert [failure.test for failure in fix.agreement.failures] == failed
     for role in ("Tester (round 2)", "Coder (round 2)"):
         assert "test_three" not in rig.seen_by(role) and first not in rig.seen_by(role)

@@ -203,6 +203,13 @@ def test_the_first_screen_has_the_issues_example_then_what_else_changed_and_fold
     assert "hunks" in folded and "hunks" not in shown
 
 
+@pytest.mark.parametrize("result", ["same edit", "agreed", "settled", "disputed", "alone"])
+def test_only_the_same_edit_raises_confidence(result):
+    fix = fix_of("t").model_copy(update={"agreement": Agreement(result=result)})
+    shown = messages.pull_request(fix, 1, RECEIPT).partition("<details>")[0]
+    assert ("Confidence is higher" in shown) == (result == "same edit")
+
+
 def test_work_that_is_not_allowed_is_answered_with_the_command_that_allows_it():
     comment = messages.ending(
         Outcome(state="not_fixed", reason="Types.", wanted_claim="refactor"), None, RECEIPT

@@ -24,7 +24,10 @@ def compete(team: Team, planned: Draft) -> Draft:
     failures = [failure for verdict in verdicts for failure in verdict.failures]
     passing = [draft for draft, verdict in zip(drafts, verdicts, strict=True) if verdict.proof]
     if len(passing) == len(drafts):
-        return replace(min(drafts, key=lambda draft: len(draft.patch)), agreement=Agreement(result="agreed"))
+        project = team.project
+        fixes = {project.gate.split(project.tree(draft.patch)).fix for draft in drafts}
+        agreement = Agreement(result="same edit" if len(fixes) == 1 else "agreed")
+        return replace(min(drafts, key=lambda draft: len(draft.patch)), agreement=agreement)
     if passing:
         return replace(passing[0], agreement=Agreement(result="settled", failures=failures))
     chosen, reason = pick(team, drafts, disputed=failures)
