@@ -251,7 +251,7 @@ def test_competing_fixes_face_each_others_tests(rig, first, second, result, kept
     lines = {"Coder": codes(first), **other_team(tiny.SECRET, "!= 8642", second), "Critic (choosing)": choice}
     fix = rig.run("competing", lines).fix
     assert (fix.agreement.result, rig.file(fix.patch, SOURCE).split("return ")[1].strip()) == (result, kept)
-    failed = {"settled": [tiny.ZEBRA], "disputed": [tiny.THREE]}.get(result, [])
+    failed = {"same edit": [], "agreed": [], "settled": [tiny.ZEBRA], "disputed": [tiny.THREE]}[result]
     assert [failure.test for failure in fix.agreement.failures] == failed
     for role in ("Tester (round 2)", "Coder (round 2)"):
         assert "test_three" not in rig.seen_by(role) and first not in rig.seen_by(role)

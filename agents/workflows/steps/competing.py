@@ -10,6 +10,7 @@ from agents.workflows.steps.parallel import pick
 from agents.workflows.steps.repairing import repair
 from sandbox.gate.verdict import Verdict
 from sandbox.git.merge import commit_on, merge
+from sandbox.suite.split import Split
 
 
 def compete(team: Team, planned: Draft) -> Draft:
@@ -19,14 +20,12 @@ def compete(team: Team, planned: Draft) -> Draft:
     team.held_back = HeldBack(team.project.repository)
     if len(drafts) == 1:
         return replace(drafts[0], agreement=Agreement(result="alone"))
-    first, second = drafts
+    first, second = (team.project.gate.split(team.project.tree(draft.patch)) for draft in drafts)
     verdicts = [_against_the_tests_of(team, first, second), _against_the_tests_of(team, second, first)]
     failures = [failure for verdict in verdicts for failure in verdict.failures]
     passing = [draft for draft, verdict in zip(drafts, verdicts, strict=True) if verdict.proof]
     if len(passing) == len(drafts):
-        project = team.project
-        fixes = {project.gate.split(project.tree(draft.patch)).fix for draft in drafts}
-        agreement = Agreement(result="same edit" if len(fixes) == 1 else "agreed")
+        agreement = Agreement(result="same edit" if first.fix == second.fix else "agreed")
         return replace(min(drafts, key=lambda draft: len(draft.patch)), agreement=agreement)
     if passing:
         return replace(passing[0], agreement=Agreement(result="settled", failures=failures))
@@ -49,12 +48,12 @@ def _independent_drafts(team: Team, planned: Draft) -> list[Draft]:
     return drafts
 
 
-def _against_the_tests_of(team: Team, draft: Draft, rival: Draft) -> Verdict:
+def _against_the_tests_of(team: Team, own: Split, rival: Split) -> Verdict:
     """The gate's verdict on one draft's fix, with the rival's tests in place of its own."""
     project = team.project
     repository = project.repository
-    fix = commit_on(repository, project.base, project.gate.split(project.tree(draft.patch)).fix)
-    tests = commit_on(repository, project.base, project.gate.split(project.tree(rival.patch)).tests)
+    fix = commit_on(repository, project.base, own.fix)
+    tests = commit_on(repository, project.base, rival.tests)
     crossed = merge(repository, fix, tests).tree
 
     def ask_the_gate() -> Verdict:
