@@ -125,9 +125,9 @@ def ladder(project, any_backend, tmp_path):
     need("npm")
     with closing(any_backend.fleet(uuid4().hex)) as fleet:
 
-        def make(base, said):
+        def make(base, said, settings=""):
             options = {"namespace": project.namespace, "cache": tmp_path / "cache", "progress": said.append}
-            return Ladder(fleet, project.repository, base, RepoConfig(), **options)
+            return Ladder(fleet, project.repository, base, parse_config(settings.encode()), **options)
 
         yield make
 
@@ -164,14 +164,12 @@ def test_a_long_suite_runs_again_only_for_a_remedy_that_helps(
 
 
 def test_a_set_up_that_failed_is_not_repeated_for_a_remedy_that_changes_nothing(project, ladder):
-    files = {
-        "requirements.txt": "./absent",
-        "test_a.py": "",
-        ".python-version": f"3.{sys.version_info.minor}",
-    }
+    base = project.commit({"requirements.txt": "./absent", "test_a.py": ""})
+    # With a configured version, the best interpreter is the first one whichever releases the machine has.
+    settings = f'[environment]\npython = "3.{sys.version_info.minor}"'
     said = []
 
-    assert "could not be installed" in ladder(project.commit(files), said).climb().problem
+    assert "could not be installed" in ladder(base, said, settings).climb().problem
     assert said == ["Setting up the environment", "Trying again with the toolchain's best version"]
 
 
