@@ -101,8 +101,9 @@ def reverts(history: Sequence[Commit]) -> list[Revert]:
     undone: set[str] = set()
     for commit in (each for each in history if "everts " in each.message):
         targets = [pull_id(int(number)) for number in _REVERTS_PULL.findall(commit.message)]
-        for written in _REVERTS_COMMIT.findall(commit.message):
-            targets.append(commit_id(next((c.id for c in history if c.id.startswith(written)), written)))
+        targets += [
+            commit_id(_in_full(written, history)) for written in _REVERTS_COMMIT.findall(commit.message)
+        ]
         # A squash merge puts the number of its pull request at the end of the subject.
         names = {commit_id(commit.id), *(pull_id(int(n)) for n in re.findall(r"\(#(\d+)\)$", commit.subject))}
         stands = not names & undone
@@ -131,6 +132,11 @@ def with_diff(repository: Repository, episode: Episode) -> Episode:
     except RepositoryError:  # A partial clone lacks old blobs.
         return episode
     return episode.model_copy(update={"diff": source_first(b"".join(parts).decode(errors="replace"))})
+
+
+def _in_full(written: str, history: Sequence[Commit]) -> str:
+    is_short = len(written) < len(history[0].id)
+    return next((c.id for c in history if c.id.startswith(written)), written) if is_short else written
 
 
 def _date(seconds: str) -> datetime:

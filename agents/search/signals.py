@@ -117,9 +117,9 @@ def exact(snapshot: Snapshot, clues: Clues) -> Signal:
 def history(snapshot: Snapshot, clues: Clues) -> Signal:
     """Files changed by earlier commits whose subjects are like the title."""
     weights = {
-        term: rarity(snapshot.subject_counts[term], len(snapshot.commits)) * saturated(times, k1=2)
+        term: rarity(len(holders), len(snapshot.commits)) * saturated(times, k1=2)
         for term, times in clues.title.most_common(_MOST_TERMS)
-        if term in snapshot.subject_counts
+        if (holders := snapshot.view.holders("subject", term))
     }
     likeness = {
         commit: total * saturated(1, snapshot.view.lengths[commit] / _USUAL_SUBJECT)

@@ -43,7 +43,6 @@ class Snapshot:
         self._word_counts = self.view.counts("words", keys)
 
         self.commits = {key: age for age, key in enumerate(commits)}
-        self.subject_counts = self.view.counts("subject", commits)
 
     def _list(self, path: str) -> None:
         name = module(path)

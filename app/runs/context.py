@@ -133,7 +133,9 @@ class Context:
         issue = Issue(order.issue.title, order.issue.body, order.issue.number, order.guidance, order.question)
         discussion = partial(read_discussion, self.github, order.issue, order.at)
         ledger = self.ledger(start.config, scope)
-        return Task(self.id, self.namespace, repository, start.base, start.config, issue, discussion, ledger)
+        return Task(
+            self.id, self.namespace, repository, start.base, start.config, issue, discussion, ledger=ledger
+        )
 
     def solve(self, task: Task) -> Outcome:
         return self.services.solver.solve(task, self.cancellation, self.announce, self.progress)

@@ -180,6 +180,7 @@ class Solver:
     def _gather(self, task: Task, journal: Journal) -> Background:
         if recorded := journal.recall("background", Background):
             return recorded
+        task.learn()
         recalled = self._recall(task)
         discussion = task.discussion()
         if self._settings.checked_provider().is_local:

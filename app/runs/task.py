@@ -25,6 +25,8 @@ class Task:
     config: RepoConfig
     issue: Issue
     discussion: Callable[[], Discussion] = Discussion
+    learn: Callable[[], None] = lambda: None
+    """Brings memory up to date, while the environment is being prepared."""
     ledger: Ledger | None = None
     """By default the run's steps are stored under its id, and it shares no cap."""
     addendum: str = ""

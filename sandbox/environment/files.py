@@ -5,12 +5,14 @@ import copy
 import json
 import posixpath
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import yaml
 from yaml.composer import Composer
 
+from sandbox.common.errors import RepositoryError
 from sandbox.common.text import decode
 from sandbox.git.repository import LINK, Repository
 
@@ -51,6 +53,12 @@ class Files:
         if path in self and self.entries[path].mode == LINK:
             return posixpath.normpath(posixpath.join(posixpath.dirname(path), self._read(path)))
         return path
+
+    def read_ahead(self, paths: Sequence[str]) -> None:
+        """Read these in one call of git. In a partial clone, any that remain are read when asked for."""
+        with suppress(RepositoryError):
+            contents = self._repository.blobs(self.entries[path].blob for path in paths)
+            self._texts.update(zip(paths, map(decode, contents), strict=True))
 
     def text(self, path: str) -> str:
         return self._read(self.target(path))

@@ -22,6 +22,8 @@ _SETUP_LIMITS = Limits(memory=4096 * MIB, disk=8192 * MIB)
 _building: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
 _building_guard = threading.Lock()
 _probed: dict[tuple[str, str], str] = {}
+_last_used: dict[str, set[str]] = {}
+"""The snapshots of each repository's latest run. The next will most likely need the same."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Snapshots:
     progress: Progress = silent
     _sound: dict[str, str] = field(default_factory=dict, compare=False)
     """The record of each snapshot that has been checked."""
+    _used: set[str] = field(default_factory=set, compare=False)
 
     def get(self, spec: Spec, facts: str, build: Build) -> Built:
         """A snapshot of ENV. The same facts on the same system and layers give the same one."""
@@ -70,29 +73,33 @@ class Snapshots:
             lock = _building.setdefault(name, threading.Lock())
         with lock:
             if self.fleet.backend.has_snapshot(name):
-                record = self._sound[name] if name in self._sound else self._record(spec, name, folder)
-                if record is not None:
-                    self._sound[name] = record
+                if (record := self._record(spec, name)) is not None:
                     return Built(name, record)
                 self.progress("A snapshot is damaged, and is built again")
                 self.fleet.backend.remove_snapshots(name)
             if not self.fleet.backend.has_snapshot(name):
+                self._sound.pop(name, None)
                 with self.fleet.build(replace(spec, limits=_SETUP_LIMITS), name, folder) as sandbox:
                     _seal(sandbox, folder, build(sandbox))
             # Another process may have finished first, and then its record is the true one.
-            record = self._record(spec, name, folder)
+            record = self._record(spec, name)
         if record is None:
             raise SandboxError(f"The snapshot {name} is damaged, and cannot be replaced while it is in use.")
         return Built(name, record)
 
-    def _record(self, spec: Spec, name: str, folder: str) -> str | None:
-        """None if files were lost or emptied, as by a crash or by something that cleans the disk."""
-        with self.fleet.start(replace(bare(spec), layers=(Layer(name, folder),))) as sandbox:
-            try:
-                files, _, record = sandbox.read(f"{folder}/{_SEAL}").decode(errors="replace").partition("\n")
-            except OSError:
-                return None
-            return record if files == _count_files(sandbox, folder) else None
+    def _record(self, spec: Spec, name: str) -> str | None:
+        """None if it is damaged. Starting a sandbox costs the most, so a run's first checks them all."""
+        likely = [] if self._used else list(_last_used.get(self.namespace, ()))
+        self._used.add(name)
+        _last_used[self.namespace] = self._used
+        if name not in self._sound:
+            names = {name, *filter(self.fleet.backend.has_snapshot, likely)}
+            layers = tuple(Layer(each, f"{LAYERS}/{each}") for each in names)
+            with self.fleet.start(replace(bare(spec), layers=layers)) as sandbox:
+                for layer in layers:
+                    if (record := _sealed_record(sandbox, layer.folder)) is not None:
+                        self._sound[layer.snapshot] = record
+        return self._sound.get(name)
 
 
 def bare(spec: Spec) -> Spec:
@@ -104,6 +111,15 @@ def _seal(sandbox: Sandbox, folder: str, record: str) -> None:
     # A daemon that set-up left running could still add or remove files.
     sandbox.run("kill -KILL -1", timeout=_TIMEOUT)
     sandbox.write(f"{folder}/{_SEAL}", f"{_count_files(sandbox, folder)}\n{record}".encode())
+
+
+def _sealed_record(sandbox: Sandbox, folder: str) -> str | None:
+    """None if files were lost or emptied, as by a crash or by something that cleans the disk."""
+    try:
+        files, _, record = sandbox.read(f"{folder}/{_SEAL}").decode(errors="replace").partition("\n")
+    except OSError:
+        return None
+    return record if files == _count_files(sandbox, folder) else None
 
 
 def _count_files(sandbox: Sandbox, folder: str) -> str:

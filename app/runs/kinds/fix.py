@@ -21,6 +21,7 @@ from app.runs.new_pull_request import (
 )
 from app.runs.publishing import check_rulesets, deliver, is_quiet, keeping
 from app.store.orders import Proposal, Start
+from sandbox.git.repository import Repository
 
 log = structlog.get_logger()
 
@@ -76,19 +77,27 @@ def _check_first(run: Context, start: Start) -> None:
 
 def _solve(run: Context, start: Start) -> Outcome:
     with run.repository(start.base) as repository:
-        # Memory must be right about what was rejected or reverted, even if no delivery told of it.
-        try:
-            PullReader(run.episodes, History(run.github.api), repository).follow_up()
-        except GitHubError as error:
-            log.warning("The fate of earlier pull requests was not checked", error=str(error))
-        learn_history(run.episodes, repository, start.base)
         order = run.order
         earlier = run.runs.outcome(order.retries) if order.retries else None
         is_approved = bool(order.approves and earlier and (earlier.plan or earlier.rubric))
         asks = (order.builds or start.config.approve_plans) and start.config.publish != "never"
-        task = replace(run.task(repository, start), claim=order.claim, builds=order.builds, earlier=earlier)
-        return run.solve(
-            replace(
-                task, steering=run.new_words, needs_approval=asks and not is_approved, is_approved=is_approved
-            )
+        task = replace(
+            run.task(repository, start),
+            learn=lambda: _learn(run, repository, start.base),
+            claim=order.claim,
+            earlier=earlier,
+            steering=run.new_words,
+            builds=order.builds,
+            needs_approval=asks and not is_approved,
+            is_approved=is_approved,
         )
+        return run.solve(task)
+
+
+def _learn(run: Context, repository: Repository, base: str) -> None:
+    """Memory must be right about what was rejected or reverted, even if no delivery told of it."""
+    try:
+        PullReader(run.episodes, History(run.github.api), repository).follow_up()
+    except GitHubError as error:
+        log.warning("The fate of earlier pull requests was not checked", error=str(error))
+    learn_history(run.episodes, repository, base)

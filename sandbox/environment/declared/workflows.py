@@ -35,8 +35,9 @@ def read_workflows(files: Files) -> list[Job]:
         is_routine = any(name in ("pull_request", "push", "workflow_call") for name in names)
         return not is_routine, not re.search(r"test|\bci\b", path)
 
-    paths = sorted(filter(_WORKFLOW.fullmatch, files.entries), key=rank)
-    return [job for path in paths for job in _jobs(files, path, {}, _MAX_DEPTH)]
+    paths = list(filter(_WORKFLOW.fullmatch, files.entries))
+    files.read_ahead(paths)
+    return [job for path in sorted(paths, key=rank) for job in _jobs(files, path, {}, _MAX_DEPTH)]
 
 
 def _jobs(files: Files, path: str, given: Mapping[str, str], depth: int) -> Iterator[Job]:

@@ -7,7 +7,7 @@ from sandbox.backends.interface import LAYERS, Spec
 from sandbox.common.errors import SetupError
 from sandbox.environment.packages import conda
 from sandbox.environment.packages.catalog import Package, catalog, checked_package
-from sandbox.environment.snapshots import Snapshots, bare
+from sandbox.environment.snapshots import Snapshots
 
 SERVICE_CLIENTS = f"{LAYERS}/services/bin"
 """Always on the PATH, so that a change of services needs no new set-up."""
@@ -15,7 +15,6 @@ SERVICE_CLIENTS = f"{LAYERS}/services/bin"
 _COMPILER = "c-compiler"
 _LINKER = "binutils"
 """Python's `find_library` asks it for a library that the system's own cache does not list."""
-_TIMEOUT = 60
 # The loader gets a folder of links, without the libraries that the system's shell and Python are tied to.
 _LINK_LIBRARIES = r"""mkdir shared && for library in lib/*.so*; do
     case $library in
@@ -75,8 +74,7 @@ def _lacking(snapshots: Snapshots, spec: Spec, names: list[str]) -> list[str]:
     libraries = {name for name, package in known.items() if package.libraries}
     known[_LINKER] = catalog()[_LINKER]
     lines = [f"{{ {_test(package)}; }} >/dev/null && echo {name}" for name, package in known.items()]
-    with snapshots.fleet.start(bare(spec)) as sandbox:
-        present = set(sandbox.run(_HAS + "\n".join(lines), timeout=_TIMEOUT).output.split())
+    present = set(snapshots.probe(spec, "\n".join([_HAS, *lines, "true"])).split())
     if _COMPILER in known and _COMPILER not in present:
         # conda-forge's compiler does not look among the system's headers.
         present -= {name for name, package in known.items() if package.headers}

@@ -1,5 +1,6 @@
 """Packages from conda-forge, here from a mirror on the loopback address, and the snapshots that hold them."""
 
+import posixpath
 import subprocess
 from contextlib import closing
 from dataclasses import replace
@@ -74,6 +75,31 @@ def test_a_damaged_snapshot_is_built_again_by_the_next_run(tmp_path, damage):
         next_run = Snapshots(fleet, "one")
         assert next_run.get(Spec(), "facts", build) == replace(first, record="build\n2")
         assert kept.read_text() == "content"
+
+
+def test_a_run_checks_in_one_sandbox_all_that_the_last_one_used(tmp_path, monkeypatch):
+    def run(*names):
+        def build(sandbox, folder):
+            sandbox.write(f"{folder}/{posixpath.basename(folder)}", b"content")
+            return uuid4().hex
+
+        started.clear()
+        snapshots = Snapshots(fleet, "several")
+        return [snapshots.layer(Spec(), name, "facts", build)[1] for name in names]
+
+    with closing(choose_backend("bubblewrap", home=tmp_path).fleet(uuid4().hex)) as fleet:
+        started, start = [], fleet.start
+        monkeypatch.setattr(fleet, "start", lambda spec: started.append(spec) or start(spec))
+        records = run("first", "second", "third")
+        assert (run("first", "second", "third"), len(started)) == (records, 1)
+
+        next(tmp_path.rglob("second")).unlink()
+        first, second = run("first", "second")
+        assert first == records[0] and second != records[1]
+
+        # One that is no longer needed is left alone, so that it ages and is removed.
+        run("first")
+        assert [len(spec.layers) for spec in started] == [2]
 
 
 def test_debians_names_are_translated_and_unknown_ones_are_told():

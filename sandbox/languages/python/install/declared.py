@@ -39,6 +39,7 @@ _SAMPLE_FOLDERS = {"test", "tests", "testing", "fixtures", "testdata", "test_dat
 
 def dependency_files(files: Files) -> set[str]:
     found = {path for path in files.entries if _declares(path) and not _is_sample(path)}
+    files.read_ahead([path for path in found if posixpath.basename(path) not in LOCK_FILES])
     dynamic = table(files.toml("pyproject.toml"), "tool", "setuptools", "dynamic")
     pointers = [dynamic.get("dependencies"), *table(dynamic, "optional-dependencies").values()]
     listed = [path for pointer in pointers for path in strings(pointer, "file")]

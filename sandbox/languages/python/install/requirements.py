@@ -17,7 +17,7 @@ _FILE = re.compile(
 
 
 def is_requirements_file(path: str) -> bool:
-    return bool(_FILE.search(path))
+    return path.lower().endswith((".txt", ".in", ".pip")) and bool(_FILE.search(path))
 
 
 def parse(text: str) -> list[str]:

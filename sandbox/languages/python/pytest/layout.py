@@ -36,14 +36,18 @@ class Layout:
         self._listed = [posixpath.normpath(path) for path in paths or words(settings.get("testpaths"))]
         entries = {path: entry for path, entry in repository.entries(base).items() if entry.mode != SUBMODULE}
         self._files = entries.keys()
-        self._folders = {folder for path in entries for folder in lineage(path)[1:]}
+        self._folders = {each for folder in set(map(posixpath.dirname, entries)) for each in lineage(folder)}
         named = [path for path in entries if self._named_as_test(path)]
         plain_names = "python_functions" not in settings and "python_classes" not in settings
-        self._imports: dict[str, set[str]] = {}
-        """For each module that holds tests, the top-level names that it imports."""
-        for path, source in zip(named, repository.blobs(entries[path].blob for path in named), strict=True):
-            if _SIGNS_OF_TESTS.search(source) or (not plain_names and "*.py" not in self.patterns):
-                self._imports[path] = {name.decode() for name in _IMPORT.findall(source)}
+        sources = zip(named, repository.blobs(entries[path].blob for path in named), strict=True)
+        by_name_alone = not plain_names and "*.py" not in self.patterns
+        self._modules = {
+            path: entries[path].blob
+            for path, source in sources
+            if by_name_alone or _SIGNS_OF_TESTS.search(source)
+        }
+        """The blob of each module that holds tests."""
+        self._repository = repository
         self._roots = self._find_roots()
 
     def is_test_file(self, path: str) -> bool:
@@ -51,7 +55,7 @@ class Layout:
 
     def is_test_side(self, path: str) -> bool:
         name = posixpath.basename(path)
-        if name in _RUNNER_FILES or path in _RUNNER_SHADOWS or path in self._imports:
+        if name in _RUNNER_FILES or path in _RUNNER_SHADOWS or path in self._modules:
             return True
         if _TOP_LEVEL_HELPERS.fullmatch(path.partition("/")[0]):
             return True
@@ -72,7 +76,7 @@ class Layout:
 
     def _holds_tests(self, folder: str) -> bool:
         parent, name = posixpath.split(folder)
-        if folder in self._roots or _ALWAYS_TESTS.fullmatch(name) or f"{folder}.py" in self._imports:
+        if folder in self._roots or _ALWAYS_TESTS.fullmatch(name) or f"{folder}.py" in self._modules:
             return True
         if folder not in self._folders and folder in self._listed:
             return True
@@ -81,7 +85,7 @@ class Layout:
     def _find_roots(self) -> set[str]:
         roots = set()
         unnamed: dict[str, list[str]] = {}
-        for module in self._imports:
+        for module in self._modules:
             above = lineage(module)[1:-1]
             # Only the nearest: numpy/testing/tests makes no test folder of numpy/testing.
             if nearest := next(
@@ -103,8 +107,9 @@ class Layout:
         if packages and top not in self._listed:
             return False
         subjects = {re.sub(r"(?<=/)test_(?=[^/]*$)|_test(?=\.py$)", "", module) for module in modules}
-        if any(subject in self._files and subject not in self._imports for subject in subjects):
+        if any(subject in self._files and subject not in self._modules for subject in subjects):
             return False
-        imported = {name for module in modules for name in self._imports[module]} - {top}
+        sources = self._repository.blobs(self._modules[module] for module in modules)
+        imported = {name.decode() for source in sources for name in _IMPORT.findall(source)} - {top}
         places = [posixpath.join(root, name) for root in _SOURCE_ROOTS for name in imported]
         return any(place in self._folders or f"{place}.py" in self._files for place in places)
