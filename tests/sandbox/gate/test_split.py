@@ -3,6 +3,7 @@ import pytest
 from tests.sandbox.gate.project import IMPORT, NEW_TEST, RIGHT
 
 TEST = IMPORT + "def test_it(): pass\n"
+CASE = "import unittest\nclass Cart(unittest.TestCase):\n    def test_it(self): pass\n"
 LIBRARY = {"till/test/__init__.py": "", "till/test/client.py": "", "till/test_tools.py": "def tool(): pass\n"}
 NUMPY = {"till/testing/asserts.py": "", "till/testing/tests/test_asserts.py": TEST}
 BESIDE = {"app/models.py": "", "app/test_models.py": TEST}
@@ -26,6 +27,10 @@ BESIDE = {"app/models.py": "", "app/test_models.py": TEST}
             "till/cart.py",
         ),
         ({"setup.cfg": "[tool:pytest]\npython_files = check_*.py"}, "till/check_a.py", "till/a_test.py"),
+        ({"tests.py": TEST}, "tests.py", "till/cart.py"),
+        ({"till/cart_tests.py": CASE, "till/tests.py": TEST}, "till/cart_tests.py", "till/tests.py"),
+        ({"till/tests.py": CASE, "pytest.ini": "[pytest]\naddopts = -q"}, "pytest.ini", "till/tests.py"),
+        ({"till/tests.py": TEST, "pytest.ini": "[pytest]\ntestpaths = till/tests.py"}, "till/tests.py", ""),
     ],
 )
 def test_sides(trees, base, tests, fix):

@@ -9,7 +9,7 @@ from sandbox.languages.python.pytest.runner import PytestRunner
 from sandbox.suite import watch
 from sandbox.suite.runner import Request, Selection
 from sandbox.suite.watch import program
-from tests.sandbox.gate.project import FILES, code, open_project
+from tests.sandbox.gate.project import FILES, IMPORT, RIGHT, code, open_project
 
 OUTCOMES = code('''
     """
@@ -201,3 +201,14 @@ def test_programs_for_the_sandbox_parse_as_python_3_6(name):
         getattr(node, "annotation", None) or getattr(node, "returns", None) for node in ast.walk(tree)
     ]
     assert not any(isinstance(each, ast.Subscript | ast.BinOp) for each in annotations)
+
+
+@pytest.mark.parametrize("config", ["", '[tests]\npaths = ["tests.py"]'])
+def test_a_suite_in_a_module_that_pytest_would_pass_over_proves_a_fix(project, config):
+    old = IMPORT + "def test_empty():\n    assert total([]) == 0\n"
+    new = old + "def test_quantity():\n    assert total([(2, 3)]) == 6\n"
+    base = {"tests/test_cart.py": None, "tests.py": old}
+    verdict = project.verify({"tests.py": new, "till/cart.py": RIGHT}, base, config)
+
+    assert (verdict.verdict, verdict.fail_to_pass) == ("verified", ["tests.py::test_quantity"])
+    assert verdict.proof.still_passing == 1

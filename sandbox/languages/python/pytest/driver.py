@@ -21,6 +21,7 @@ _SCRIPT = """
 export AGENT_FIX_JOB={job} AGENT_FIX_ROOT="$PWD"
 export PYTHONPATH="${{PYTHONPATH:+$PYTHONPATH:}}{folder}"
 export PYTEST_PLUGINS="${{PYTEST_PLUGINS:+$PYTEST_PLUGINS,}}{plugin}"
+set -- {options}
 for path in {paths}; do [ ! -e "$path" ] || set -- "$@" "$path"; done
 {command} "$@"
 """
@@ -29,9 +30,12 @@ for path in {paths}; do [ ! -e "$path" ] || set -- "$@" "$path"; done
 class PytestDriver(ResumingDriver):
     signs = Signs(stack_signal=STACK_SIGNAL)
 
-    def __init__(self, runner: Runner, sandbox: Sandbox, tree: str, request: Request, command: str) -> None:
+    def __init__(
+        self, runner: Runner, sandbox: Sandbox, tree: str, request: Request, command: str, options: list[str]
+    ) -> None:
         super().__init__(runner, sandbox, tree, request)
         self._command = command
+        self._options = options
         self.watch.write(f"{self.watch.name}.py", program(__package__, "plugin.py"))
 
     def launch(self, units: list[str], only: list[Case] | None) -> Attempt:
@@ -40,6 +44,7 @@ class PytestDriver(ResumingDriver):
             job=self.write_job(stack=watch.write("stack", b""), stack_signal=STACK_SIGNAL),
             folder=watch.folder,
             plugin=watch.name,
+            options=shlex.join(self._options),
             paths=shlex.join(self.runner.config.paths),
             command=self._command,
         )

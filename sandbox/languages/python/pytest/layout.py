@@ -2,10 +2,10 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from sandbox.git.repository import SUBMODULE, Repository
+from sandbox.git.repository import SUBMODULE, Entry, Repository
 from sandbox.languages.python.pytest.settings import OWN_FILES, read_settings, words
 from sandbox.suite.runner import lineage
 
@@ -14,6 +14,9 @@ _RUNNER_SHADOWS = {"pytest.py", "sitecustomize.py", "usercustomize.py"}
 _ALWAYS_TESTS = re.compile(r"tests|__tests__|__snapshots__|test[-_]?data", re.IGNORECASE)
 _MAYBE_TESTS = re.compile(r"testing|(.*[-_]|unit)?tests?([-_].*|suite)?|specs?|e2e", re.IGNORECASE)
 _TOP_LEVEL_HELPERS = re.compile(r"test(s|ing)?_?(utils?|helpers?|support)(\.py)?|test_\w+\.py|fixtures")
+_USUAL_NAMES = ("test_*.py", "*_test.py")
+_OTHER_NAME = re.compile(r"(?:.*/)?(tests?|tests_\w+|\w+_tests)\.py")
+_TEST_CASE = re.compile(rb"^class \w+\(.*TestCase", re.MULTILINE)
 _SOURCE_ROOTS = ("", "src", "lib")
 _TEST = re.compile(rb"^[ \t]*(?:async[ \t]+)?def[ \t]+(test\w*)", re.MULTILINE)
 _SIGNS_OF_TESTS = re.compile(
@@ -26,15 +29,34 @@ def declared_tests(source: bytes) -> list[str]:
     return [name.decode() for name in _TEST.findall(source)]
 
 
+def _other_names(
+    repository: Repository,
+    entries: Mapping[str, Entry],
+    listed: Sequence[str],
+    settings: Mapping[str, object],
+) -> list[str]:
+    """A `tests.py` may as well be source. It counts if it is listed, or is plainly a suite without pytest."""
+    paths = [path for path in filter(_OTHER_NAME.fullmatch, entries) if path in listed or not settings]
+    found = {
+        posixpath.basename(path)
+        for path, source in zip(paths, repository.blobs(entries[path].blob for path in paths), strict=True)
+        if _TEST.search(source) and (path in listed or "/" not in path or _TEST_CASE.search(source))
+    }
+    return sorted(found)
+
+
 class Layout:
     def __init__(
         self, repository: Repository, base: str, paths: Sequence[str], patterns: Sequence[str] = ()
     ) -> None:
         """`patterns` name test modules for a runner that does not read pytest's settings."""
         settings = read_settings(repository, base)
-        self.patterns = list(patterns) or words(settings.get("python_files")) or ["test_*.py", "*_test.py"]
         self._listed = [posixpath.normpath(path) for path in paths or words(settings.get("testpaths"))]
         entries = {path: entry for path, entry in repository.entries(base).items() if entry.mode != SUBMODULE}
+        chosen = list(patterns) or words(settings.get("python_files"))
+        self.other_names = [] if chosen else _other_names(repository, entries, self._listed, settings)
+        """Those of test modules that pytest would pass over unless it is told."""
+        self.patterns = chosen or [*_USUAL_NAMES, *self.other_names]
         self._files = entries.keys()
         self._folders = {each for folder in set(map(posixpath.dirname, entries)) for each in lineage(folder)}
         named = [path for path in entries if self._named_as_test(path)]

@@ -54,7 +54,9 @@ class PytestRunner(Runner):
         return f"{self._command} {shlex.join(f'./{each}' if each[:1] in '-@' else each for each in targets)}"
 
     def run(self, sandbox: Sandbox, tree: str, request: Request) -> Report:
-        return PytestDriver(self, sandbox, tree, request, self._command).run()
+        layout = self._layout
+        options = ["-o", f"python_files={' '.join(layout.patterns)}"] if layout.other_names else []
+        return PytestDriver(self, sandbox, tree, request, self._command, options).run()
 
     def _reconfigures(self, change: Change) -> bool:
         """Whether the change alters pytest's settings in a file that holds other things too."""
