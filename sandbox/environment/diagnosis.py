@@ -11,6 +11,7 @@ from sandbox.environment.changes import Changes
 from sandbox.environment.declared.expressions import DUMMY_SECRET
 from sandbox.environment.declared.servers import kind_of, named_service
 from sandbox.environment.declared.variables import for_tests
+from sandbox.environment.hosts import HOST, UNRESOLVED, unreached_hosts
 from sandbox.environment.packages.catalog import from_log
 from sandbox.environment.services.service import Service, missing_extensions, service_on_port
 from sandbox.languages.ecosystems import ECOSYSTEMS
@@ -40,20 +41,6 @@ _DUMMIES = {
 _REFUSED = re.compile(
     r"(?i)refused|Error 111|Connect call failed|can't connect to|could not connect"
     r"|\.s\.PGSQL"
-)
-_UNRESOLVED = re.compile(
-    r"name resolution|Name or service not known|getaddrinfo|EAI_AGAIN|ENOTFOUND|NameResolutionError|gaierror"
-    r"|[Cc]ould not resolve host|Network is unreachable|ENETUNREACH|no such host"
-    r"|dns error|NoResolverConfiguration"
-    r"|failed to lookup address|dial (?:tcp|udp).*lookup|could not translate host name|failed to resolve host"
-    r"|Unknown (?:MySQL )?server host|Unable to connect\. Is the computer able"
-)
-_HOST = re.compile(
-    r"""(?:host(?: name)?[ =:]+|Failed to resolve |ENOTFOUND |EAI_AGAIN |connecting to |lookup |https?://)"""
-    r"""['"]?(?:[^\s/@]+@)?([a-z0-9][\w.-]*[a-z0-9])"""
-)
-_DOWNLOAD_FAILED = re.compile(
-    r"Failed to (?:connect|fetch|download)|unable to access|ETIMEDOUT|ECONNREFUSED|tunnel"
 )
 _ABSENT = re.compile(r'FATAL: +(role|database) "([\w-]{1,60})" does not exist')
 _SOCKETS = {
@@ -118,7 +105,7 @@ def may_need_build(output: str) -> bool:
 def needs_internet(test: Outcome) -> bool:
     """Whether it failed because a name could not be resolved, other than that of a service."""
     output = f"{test.message}\n{test.details}"
-    return bool(_UNRESOLVED.search(output)) and not any(_services(output))
+    return bool(UNRESOLVED.search(output)) and not any(_services(output))
 
 
 def wants_service(test: Outcome) -> str | None:
@@ -188,7 +175,7 @@ def _service_in(line: str, output: str) -> Service | None:
         ports = [int(port) for port in re.findall(r"(?:port |[:.]|', )(\d{4,5})\b", line)]
         usual = next(filter(None, map(service_on_port, ports)), None)
         return usual or named_service(line, {"port": str(ports[-1])} if ports else {})
-    hosts = _HOST.findall(line) if _UNRESOLVED.search(line) else []
+    hosts = HOST.findall(line) if UNRESOLVED.search(line) else []
     if hosts and "." not in hosts[0] and "://" not in line:
         service = named_service(line, {}) or named_service(output, {})
         return service and service.model_copy(update={"hosts": (hosts[0][:60],)})
@@ -207,12 +194,8 @@ def _modules(output: str) -> Iterator[Symptom]:
 
 
 def _unreachable(output: str) -> Iterator[Symptom]:
-    lines = [
-        line for line in output.splitlines() if _UNRESOLVED.search(line) or _DOWNLOAD_FAILED.search(line)
-    ]
-    hosts = dict.fromkeys(host for line in lines for host in _HOST.findall(line) if "." in host)
-    if hosts:
+    if hosts := unreached_hosts(output):
         yield Symptom(
-            f"Set-up could not reach {', '.join(list(hosts)[:_MAX_NAMED])}. Give this machine a way "
+            f"Set-up could not reach {', '.join(hosts[:_MAX_NAMED])}. Give this machine a way "
             "there, such as HTTPS_PROXY, or have `setup` install that dependency from the package index."
         )

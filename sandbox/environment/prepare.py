@@ -30,7 +30,7 @@ from sandbox.languages.ecosystems import ECOSYSTEMS
 
 STEPS_LOG = "/tmp/steps.log"
 _STEP_TIMEOUT = 600
-_REACH = "Give this machine a way there, such as HTTPS_PROXY, or name a release of it in `requirements`."
+_REACH = "Give this machine a way there, such as HTTPS_PROXY. For Python, `requirements` can name a release."
 _SUPPLY = "What conda-forge has can be named in `packages`. The rest must be on the host, or in `image`."
 _OFFLINE = {name: value for each in ECOSYSTEMS.values() for name, value in each.offline.items()}
 

@@ -133,7 +133,7 @@ def test_a_package_whose_own_host_is_down_is_left_out_and_named(project, any_bac
         f"{name} is not installed, because set-up could not reach 127.0.0.1."
         for name in ("nameless", "till-kept")
     ]
-    assert "name a release of it in `requirements`" in environment.lacks[0]
+    assert "`requirements` can name a release" in environment.lacks[0]
 
 
 def test_a_limit_in_requirements_holds_for_the_tools_that_build(project, any_backend, python_index, registry):

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import socket
 import tarfile
 import threading
 import zipfile
@@ -12,6 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from sandbox.environment.files import Files
+from sandbox.languages.node.install.addresses import Pruning
 from sandbox.languages.node.install.managers import choose_manager
 from sandbox.languages.node.install.versions import tested_majors as pinned_majors
 from sandbox.languages.node.install.versions import usual_major
@@ -40,7 +42,7 @@ def registry(monkeypatch):
         server.pages, server.locked, server.url = {}, True, f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         for name in ("no_proxy", "NO_PROXY"):
-            monkeypatch.setenv(name, "127.0.0.1")
+            monkeypatch.setenv(name, "127.0.0.1,127.0.0.2")
         yield server
         server.shutdown()
 
@@ -176,3 +178,41 @@ def test_the_node_that_a_project_asks_for(project, files, major):
 def test_the_package_manager_follows_the_lock(project, files, package, first):
     manager = choose_manager(Files(project.repository, project.commit(files)), date(2025, 6, 1))
     assert (manager.package, next(iter(manager.attempts))) == (package, first)
+
+
+def test_a_node_package_whose_own_host_is_down_is_left_out_and_named(project, any_backend, registry):
+    need("npm")
+    about = {"name": "near", "version": "1.0.0"}
+    archive = tarball({"package/package.json": json.dumps(about), "package/index.js": "module.exports = 40"})
+    registry.pages, registry.locked = {"/near.tgz": archive}, False
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.2", 0))
+        far = f"http://127.0.0.2:{deaf.getsockname()[1]}/far.tgz"
+        manifest = {"dependencies": {"near": f"{registry.url}/near.tgz", "far": far}}
+        base = project.commit({"package.json": json.dumps(manifest), ".npmrc": "fetch-retries=0"})
+        environment = project.prepare(any_backend, base)
+
+    assert output(environment, base, """node -p 'require("near")'""") == "40"
+    assert environment.notes == ["far is not installed, because set-up could not reach 127.0.0.2."]
+
+
+def test_what_comes_from_a_host_is_known_however_it_is_written(project):
+    gone = {
+        "a": "github:o/a#v1",
+        "b": "o/b",
+        "c": "git+ssh://git@github.com/o/c.git",
+        "d": "git@github.com:o/d",
+    }
+    kept = {"e": "^1.0.0", "f": "file:../f", "g": "npm:@o/g@1", "h": "https://hub.com/h.tgz", "i": "../i"}
+    manifest = {"dependencies": gone | kept, "overrides": {"j": "o/j", "k": {"l": "1"}}}
+    locked = {"node_modules/e": {"resolved": "https://example.com/e.tgz"}}
+    lock = {"packages": locked | {"node_modules/j": {"resolved": "git+ssh://git@github.com/o/j.git#1"}}}
+    base = project.commit({"package.json": json.dumps(manifest), "package-lock.json": json.dumps(lock)})
+    files = Files(project.repository, base)
+    pruning = Pruning(files, files.entries, ["codeload.github.com"])
+
+    assert pruning.left_out == dict.fromkeys([*gone, "The override of j"], "github.com")
+    assert {path: json.loads(content) for path, content in pruning.changed.items()} == {
+        "package.json": {"dependencies": kept, "overrides": {"k": {"l": "1"}}},
+        "package-lock.json": {"packages": locked},
+    }

@@ -13,8 +13,10 @@ from typing import Any
 from sandbox.backends.interface import ENV, LAYERS, REPO, Sandbox
 from sandbox.common.errors import SetupError
 from sandbox.environment.files import Files, table
+from sandbox.environment.hosts import unreached_hosts
 from sandbox.environment.setup import TIMEOUT, Installed, Installer, Setup, Subject, advice, log_end
 from sandbox.environment.toolchains import Version, Wish, choose_toolchain
+from sandbox.languages.node.install.addresses import Pruning
 from sandbox.languages.node.install.managers import LOCKS, WITHOUT_SCRIPTS, choose_manager
 from sandbox.languages.node.install.versions import allows, tested_majors, usual_major
 from sandbox.languages.node.packages import workspace_root
@@ -123,6 +125,8 @@ class NodeRecipe(Installer):
         if "bun" in project.versions or re.search(r"\bbunx?\b", str(scripts.get("test"))):
             self._tools.setdefault("bun", "bun@1")
         self._folder = project.folder
+        self._files = files
+        self._unreached: dict[str, str] = {}
         # Tests that are meant to follow a build import its output.
         first = f"{scripts.get('pretest')} {str(scripts.get('test')).partition('&&')[0]}"
         self._builds = (
@@ -161,7 +165,9 @@ class NodeRecipe(Installer):
         if self._builds:
             how += "; `npm run build` must be run after a change"
         variables = _VARIABLES | {"PATH": setup.variables["PATH"]}
-        return Installed(summary=f"{name}, {how}", packages=packages, variables=variables)
+        return Installed(
+            summary=f"{name}, {how}", packages=packages, variables=variables, unreached=self._unreached
+        )
 
     def restore(self, sandbox: Sandbox, installed: Installed, blobs: Mapping[str, str]) -> None:
         result = sandbox.run(f"python3 -IS {_SCRIPT} restore {REPO}", timeout=TIMEOUT)
@@ -175,6 +181,8 @@ class NodeRecipe(Installer):
         failures = []
         for command, words in self._manager.attempts.items():
             result = setup.attempt(command)
+            while not result.ok and self._leave_out_unreached(setup, result.output):
+                result = setup.attempt(command)
             if result.ok:
                 if words.endswith(WITHOUT_SCRIPTS):
                     setup.attempt(_ESSENTIAL_SCRIPTS)
@@ -188,3 +196,14 @@ class NodeRecipe(Installer):
             ),
             failures[0],
         )
+
+    def _leave_out_unreached(self, setup: Setup, output: str) -> bool:
+        """Whether there was anything more to leave out."""
+        hosts = [*self._unreached.values(), *unreached_hosts(output)]
+        pruning = Pruning(self._files, dependency_files(self._files), hosts)
+        if pruning.left_out == self._unreached:
+            return False
+        for path, content in pruning.changed.items():
+            setup.sandbox.write(posixpath.join(REPO, self._folder, path), content)
+        self._unreached = pruning.left_out
+        return True

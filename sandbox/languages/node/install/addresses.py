@@ -1,0 +1,65 @@
+"""Packages that come from an address of their own, and doing without those whose host is out of reach."""
+
+import json
+import posixpath
+import re
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from sandbox.environment.files import Files, Table, table
+
+_ADDRESS = re.compile(r"(?:[\w+]+://(?:[^/@]*@)?|git@)([\w.-]+)")
+_SHORTHANDS = {
+    r"github:|[\w-][\w.-]*/[\w.-]+(#|$)": "github.com",
+    "gitlab:": "gitlab.com",
+    "bitbucket:": "bitbucket.org",
+}
+_NEEDS = ("dependencies", "devDependencies", "optionalDependencies")
+_OVERRIDES = ("overrides", "resolutions")
+_LOCK = "package-lock.json"
+
+
+class Pruning:
+    """The manifests without what comes from these hosts, or from a host under one of them."""
+
+    def __init__(self, files: Files, paths: Iterable[str], hosts: Collection[str]) -> None:
+        self._hosts = hosts
+        self.left_out: dict[str, str] = {}
+        """The host of each package."""
+        self.changed: dict[str, bytes] = {}
+        """The new content, by path."""
+        for path in sorted(paths):
+            if prune := {"package.json": self._manifest, _LOCK: self._lock}.get(posixpath.basename(path)):
+                document = files.json(path)
+                if (pruned := prune(document)) != document:
+                    self.changed[path] = json.dumps(pruned, indent=2).encode()
+
+    def _manifest(self, manifest: Table) -> Table:
+        pruned = dict(manifest)
+        for kind in filter(manifest.get, (*_NEEDS, *_OVERRIDES)):
+            asked = table(manifest, kind)
+            down = {name: host for name, source in asked.items() if (host := self._host_down(source))}
+            pruned[kind] = {name: source for name, source in asked.items() if name not in down}
+            prefix = "The override of " if kind in _OVERRIDES else ""
+            self.left_out |= {prefix + name: host for name, host in down.items()}
+        return pruned
+
+    def _lock(self, lock: Table) -> Table:
+        """npm would keep to the locked fork of a package, even once nothing overrides it."""
+        packages = table(lock, "packages")
+        kept = {
+            path: each
+            for path, each in packages.items()
+            if not (str(source := table(each).get("resolved")).startswith("git") and self._host_down(source))
+        }
+        return {**lock, "packages": kept} if packages else lock
+
+    def _host_down(self, source: Any) -> str | None:
+        host = _host(source) if isinstance(source, str) else None
+        return host if host and any(f".{each}".endswith(f".{host}") for each in self._hosts) else None
+
+
+def _host(source: str) -> str | None:
+    if address := _ADDRESS.match(source):
+        return address[1]
+    return next((host for start, host in _SHORTHANDS.items() if re.match(start, source)), None)
