@@ -40,7 +40,7 @@ class Installation:
         """Make the empty environment, and return the variables that activate it."""
         setup, python = self._setup, shlex.quote(str(self._interpreter.executable))
         problem = f"Python {self._interpreter.version} could not make an environment. " + advice(
-            'python = "3.11"  # another version', 'image = "python:3.11"  # on Docker'
+            self._other_python(), 'image = "python:3.11"  # on Docker'
         )
         lend_uv(setup, python)
         path = setup.path(f"{VENV}/bin")
@@ -128,6 +128,11 @@ class Installation:
         ]
         self._setup.sandbox.write(generated.REBUILD, "\n".join(lines).encode())
 
+    def _other_python(self) -> str:
+        minor = self._interpreter.minor
+        other = minor - 1 if minor > 8 else minor + 1
+        return f'python = "3.{other}"  # the version that the project is tested on'
+
     def _replace_copies(self) -> None:
         """After a plain `pip install .`, every tree would silently test the base's source."""
         problem = "A package of the repository was installed as a copy, and cannot be made editable. "
@@ -169,7 +174,7 @@ class Installation:
         raise self._setup.failure(
             f"The dependencies could not be installed on Python {self._interpreter.version}. "
             + advice(
-                f'python = "3.{self._interpreter.minor}"  # or the version that the project is tested on',
+                self._other_python(),
                 "setup = [\"pip install -e '.[test]'\"]  # the commands that install it for testing",
                 'packages = ["libpq"]  # the system libraries that it is compiled with',
             ),
