@@ -2,10 +2,13 @@
 
 import posixpath
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from sandbox.environment.files import Files, Table, items, lookup, strings, table
 from sandbox.languages.node.install.managers import LOCKS
+
+_members: WeakKeyDictionary[Files, dict[str, dict[str, str]]] = WeakKeyDictionary()
+"""By a workspace's root. An idle server must not keep the trees of past runs for it."""
 
 
 def manifest(files: Files, folder: str) -> Table:
@@ -29,9 +32,15 @@ def has_lock(files: Files, folder: str) -> bool:
     return any(posixpath.join(folder, name) in files for name in LOCKS)
 
 
-@lru_cache(maxsize=16)
 def members(files: Files, root: str) -> dict[str, str]:
     """The name of each package of the workspace, by its folder."""
+    known = _members.setdefault(files, {})
+    if root not in known:
+        known[root] = _find_members(files, root)
+    return known[root]
+
+
+def _find_members(files: Files, root: str) -> dict[str, str]:
     package = manifest(files, root)
     patterns = items(package, "workspaces") or items(package, "workspaces", "packages")
     patterns += items(files.yaml(posixpath.join(root, "pnpm-workspace.yaml")), "packages")

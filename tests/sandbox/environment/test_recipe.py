@@ -1,14 +1,16 @@
 """Which suites a repository has, and what its own files say that they need. No sandbox is started."""
 
+import gc
 import json
 import textwrap
+import weakref
 
 import pytest
 
-from sandbox.config import parse_config
+from sandbox.config import RepoConfig, parse_config
 from sandbox.environment.declared.expressions import DUMMY_SECRET, fill, holds
 from sandbox.environment.declared.shell import parse_script
-from sandbox.environment.discover import find_recipe
+from sandbox.environment.discover import Discovery, find_recipe
 from sandbox.environment.files import Files
 from sandbox.environment.setup import Subject
 from sandbox.environment.written import write_recipe
@@ -340,3 +342,14 @@ def test_a_second_run_against_a_server_that_cannot_be_had_is_named_and_not_tried
     (suite,) = recipe.suites
     assert [(each.name, each.password) for each in suite.services] == [("mysql", "root")]
     assert [(each.suite, "cockroach" in each.reason) for each in recipe.not_run] == [("jest far", True)]
+
+
+def test_nothing_keeps_a_trees_files_once_its_recipe_is_found(project):
+    files = {"package.json": '{"workspaces": ["a"]}', "a/package.json": '{"scripts": {"test": "jest"}}'}
+    discovery = Discovery(project.repository, project.commit({**files, "a/a.test.js": ""}), RepoConfig())
+    assert [suite.folder for suite in discovery.recipe().suites] == ["a"]
+    kept = weakref.ref(discovery.files)
+    del discovery
+    gc.collect()
+
+    assert kept() is None
