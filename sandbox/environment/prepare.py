@@ -53,6 +53,7 @@ class Prepared:
     @property
     def unreached(self) -> list[str]:
         replaced = {re.split(r"[^\w.-]", line)[0] for line in self.suite.project.settings.requirements}
+        replaced.update(self.installation.installed.stand_ins)
         return [
             f"{name} {'comes from the package index' if name in replaced else 'is not installed'}, "
             f"because set-up could not reach {host}."

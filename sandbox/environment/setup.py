@@ -42,6 +42,8 @@ class Installed(BaseModel):
     missing_submodules: list[str] = []
     unreached: dict[str, str] = {}
     """The packages that were left out, each with the host that set-up could not reach."""
+    stand_ins: list[str] = []
+    """Those of them for which the package index gave one of the same name."""
     notes: list[str] = []
     """What the tests have to do without, a sentence each."""
 

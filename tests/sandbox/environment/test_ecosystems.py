@@ -42,7 +42,7 @@ def registry(monkeypatch):
         server.pages, server.locked, server.url = {}, True, f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         for name in ("no_proxy", "NO_PROXY"):
-            monkeypatch.setenv(name, "127.0.0.1,127.0.0.2")
+            monkeypatch.setenv(name, "127.0.0.1")
         yield server
         server.shutdown()
 
@@ -180,20 +180,27 @@ def test_the_package_manager_follows_the_lock(project, files, package, first):
     assert (manager.package, next(iter(manager.attempts))) == (package, first)
 
 
-def test_a_node_package_whose_own_host_is_down_is_left_out_and_named(project, any_backend, registry):
+def test_a_node_package_whose_own_host_is_down_has_a_stand_in_or_is_left_out(project, any_backend, registry):
     need("npm")
-    about = {"name": "near", "version": "1.0.0"}
+    about = {"name": "@till/known", "version": "1.0.0", "scripts": {"install": "echo 0 >index.js"}}
     archive = tarball({"package/package.json": json.dumps(about), "package/index.js": "module.exports = 40"})
-    registry.pages, registry.locked = {"/near.tgz": archive}, False
+    dist = {"tarball": f"{registry.url}/known.tgz", "shasum": hashlib.sha1(archive).hexdigest()}
+    listing = {**about, "dist-tags": {"latest": "1.0.0"}, "versions": {"1.0.0": about | {"dist": dist}}}
+    registry.pages = {"/@till/known": json.dumps(listing).encode(), "/known.tgz": archive}
+    registry.locked = False
     with socket.socket() as deaf:
-        deaf.bind(("127.0.0.2", 0))
-        far = f"http://127.0.0.2:{deaf.getsockname()[1]}/far.tgz"
-        manifest = {"dependencies": {"near": f"{registry.url}/near.tgz", "far": far}}
-        base = project.commit({"package.json": json.dumps(manifest), ".npmrc": "fetch-retries=0"})
+        deaf.bind(("127.0.0.1", 0))
+        far = f"http://127.0.0.1:{deaf.getsockname()[1]}/far.tgz"
+        manifest = {"dependencies": {"@till/known": far, "@till/unknown": far}}
+        settings = f"fetch-retries=0\n@till:registry={registry.url}/"
+        base = project.commit({"package.json": json.dumps(manifest), ".npmrc": settings})
         environment = project.prepare(any_backend, base)
 
-    assert output(environment, base, """node -p 'require("near")'""") == "40"
-    assert environment.notes == ["far is not installed, because set-up could not reach 127.0.0.2."]
+    assert output(environment, base, """node -p 'require("@till/known")'""") == "40"
+    assert environment.notes == [
+        "@till/known comes from the package index, because set-up could not reach 127.0.0.1.",
+        "@till/unknown is not installed, because set-up could not reach 127.0.0.1.",
+    ]
 
 
 def test_what_comes_from_a_host_is_known_however_it_is_written(project):

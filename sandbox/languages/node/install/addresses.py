@@ -4,9 +4,11 @@ import json
 import posixpath
 import re
 from collections.abc import Collection, Iterable
+from datetime import date
 from typing import Any
 
 from sandbox.environment.files import Files, Table, table
+from sandbox.environment.setup import Setup
 
 _ADDRESS = re.compile(r"(?:[\w+]+://(?:[^/@]*@)?|git@)([\w.-]+)")
 _SHORTHANDS = {
@@ -17,6 +19,8 @@ _SHORTHANDS = {
 _NEEDS = ("dependencies", "devDependencies", "optionalDependencies")
 _OVERRIDES = ("overrides", "resolutions")
 _LOCK = "package-lock.json"
+_NAME = re.compile(r"(@\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
+_STAND_INS = "node_modules/.stand-ins"
 
 
 class Pruning:
@@ -57,6 +61,20 @@ class Pruning:
     def _host_down(self, source: Any) -> str | None:
         host = _host(source) if isinstance(source, str) else None
         return host if host and any(f".{each}".endswith(f".{host}") for each in self._hosts) else None
+
+
+def stand_in(setup: Setup, name: str, cutoff: date) -> bool:
+    """Link the registry's package of that name into node_modules, if it has one.
+
+    It may be a stranger's, so none of its code runs before the network is gone.
+    """
+    options = f"--prefix {_STAND_INS} --before {cutoff} --ignore-scripts --legacy-peer-deps --git false"
+    script = (
+        f"mkdir -p {_STAND_INS} $(dirname node_modules/{name}) && ln -sf ../../.npmrc {_STAND_INS}/ && "
+        f"npm install {options} {name} && "
+        f"ln -srT {_STAND_INS}/node_modules/{name} node_modules/{name}"
+    )
+    return bool(_NAME.fullmatch(name)) and setup.attempt(script).ok
 
 
 def _host(source: str) -> str | None:

@@ -16,7 +16,7 @@ from sandbox.environment.files import Files, table
 from sandbox.environment.hosts import unreached_hosts
 from sandbox.environment.setup import TIMEOUT, Installed, Installer, Setup, Subject, advice, log_end
 from sandbox.environment.toolchains import Version, Wish, choose_toolchain
-from sandbox.languages.node.install.addresses import Pruning
+from sandbox.languages.node.install.addresses import Pruning, stand_in
 from sandbox.languages.node.install.managers import LOCKS, WITHOUT_SCRIPTS, choose_manager
 from sandbox.languages.node.install.versions import allows, tested_majors, usual_major
 from sandbox.languages.node.packages import workspace_root
@@ -100,7 +100,7 @@ class NodeRecipe(Installer):
     def __init__(self, subject: Subject) -> None:
         files, project = subject.files, subject.project
         declaring = dependency_files(files)
-        cutoff = subject.cutoff(declaring)
+        self._cutoff = cutoff = subject.cutoff(declaring)
         installs = [command for command in project.commands if command.purpose == "install"]
         self._toolchain = choose_toolchain(subject, _wish(subject, cutoff))
         # Where CI installs only a part of a workspace, the whole is as a rule very large.
@@ -159,6 +159,7 @@ class NodeRecipe(Installer):
         how = self._detected(setup) if self._commands is None else setup.run_configured(self._commands)
         for folder, manager in self._neighbours.items() if self._commands is None else ():
             setup.attempt(f"cd {REPO}/{shlex.quote(folder or '.')} && {{ {' || '.join(manager.attempts)}; }}")
+        stand_ins = [each for each in self._unreached if stand_in(setup, each, self._cutoff)]
         packages = setup.attempt("cat node_modules/*/package.json | cksum").output.splitlines()
         setup.sandbox.write(_SCRIPT, (resources.files(__package__) / "inside.py").read_bytes())
         setup.run(f"python3 -I {_SCRIPT} keep {REPO}", "The installed packages could not be kept.")
@@ -166,7 +167,11 @@ class NodeRecipe(Installer):
             how += "; `npm run build` must be run after a change"
         variables = _VARIABLES | {"PATH": setup.variables["PATH"]}
         return Installed(
-            summary=f"{name}, {how}", packages=packages, variables=variables, unreached=self._unreached
+            summary=f"{name}, {how}",
+            packages=packages,
+            variables=variables,
+            unreached=self._unreached,
+            stand_ins=stand_ins,
         )
 
     def restore(self, sandbox: Sandbox, installed: Installed, blobs: Mapping[str, str]) -> None:
