@@ -13,7 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from sandbox.environment.files import Files
-from sandbox.languages.node.install.addresses import Pruning
+from sandbox.languages.node.install.addresses import Detour
 from sandbox.languages.node.install.managers import choose_manager
 from sandbox.languages.node.install.versions import tested_majors as pinned_majors
 from sandbox.languages.node.install.versions import usual_major
@@ -216,10 +216,27 @@ def test_what_comes_from_a_host_is_known_however_it_is_written(project):
     lock = {"packages": locked | {"node_modules/j": {"resolved": "git+ssh://git@github.com/o/j.git#1"}}}
     base = project.commit({"package.json": json.dumps(manifest), "package-lock.json": json.dumps(lock)})
     files = Files(project.repository, base)
-    pruning = Pruning(files, files.entries, ["codeload.github.com"])
+    detour = Detour(files, files.entries, ["codeload.github.com"])
 
-    assert pruning.left_out == dict.fromkeys([*gone, "The override of j"], "github.com")
-    assert {path: json.loads(content) for path, content in pruning.changed.items()} == {
+    assert detour.left_out == dict.fromkeys([*gone, "The override of j"], "github.com")
+    assert {path: json.loads(content) for path, content in detour.changed.items()} == {
         "package.json": {"dependencies": kept, "overrides": {"k": {"l": "1"}}},
         "package-lock.json": {"packages": locked},
     }
+
+
+@pytest.mark.parametrize(
+    ("locked", "path"),
+    [
+        ("https://mirror.example/six/-/six-1.0.0.tgz", "six/-/six-1.0.0.tgz"),
+        ("http://mirror.example:8081/api/npm/all/@a/b/-/@a/b-2.0.0-rc.1.tgz", "@a/b/-/b-2.0.0-rc.1.tgz"),
+        ("https://mirror.example/@a/b/download/@a/b-1.0.0.tgz?cache=0", "@a/b/-/b-1.0.0.tgz"),
+    ],
+)
+def test_a_locks_mirror_that_is_down_gives_way_to_the_registry(project, locked, path):
+    lock = 'a@1:\n  resolved "{}#0a1b"\nc@1:\n  resolved "https://other.example/c/-/c-1.0.0.tgz#2c3d"\n'
+    files = Files(project.repository, project.commit({"yarn.lock": lock.format(locked)}))
+    detour = Detour(files, files.entries, ["mirror.example"])
+
+    assert detour.changed == {"yarn.lock": lock.format(f"https://registry.npmjs.org/{path}")}
+    assert not detour.left_out

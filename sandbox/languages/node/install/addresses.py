@@ -16,6 +16,10 @@ _SHORTHANDS = {
     "gitlab:": "gitlab.com",
     "bitbucket:": "bitbucket.org",
 }
+_TARBALL = re.compile(
+    r'https?://(?P<host>[\w.-]+)(?::\d+)?/(?:[^\s"/]+/)*?(?P<name>(?:@[\w.-]+/)?[\w.-]+)/(?:-|download)/'
+    r'(?:@[\w.-]+/)?(?P<file>[\w.+-]+\.tgz)(?:\?[^\s"#]*)?'
+)
 _NEEDS = ("dependencies", "devDependencies", "optionalDependencies")
 _OVERRIDES = ("overrides", "resolutions")
 _LOCK = "package-lock.json"
@@ -23,20 +27,31 @@ _NAME = re.compile(r"(@\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 _STAND_INS = "node_modules/.stand-ins"
 
 
-class Pruning:
-    """The manifests without what comes from these hosts, or from a host under one of them."""
+class Detour:
+    """The manifests and locks, changed to do without these hosts."""
 
     def __init__(self, files: Files, paths: Iterable[str], hosts: Collection[str]) -> None:
         self._hosts = hosts
         self.left_out: dict[str, str] = {}
         """The host of each package."""
-        self.changed: dict[str, bytes] = {}
+        self.changed: dict[str, str] = {}
         """The new content, by path."""
         for path in sorted(paths):
-            if prune := {"package.json": self._manifest, _LOCK: self._lock}.get(posixpath.basename(path)):
-                document = files.json(path)
-                if (pruned := prune(document)) != document:
-                    self.changed[path] = json.dumps(pruned, indent=2).encode()
+            name = posixpath.basename(path)
+            text = files.text(path)
+            prune = {"package.json": self._manifest, _LOCK: self._lock}.get(name)
+            if prune and (pruned := prune(files.json(path))) != files.json(path):
+                text = json.dumps(pruned, indent=2)
+            if name in (_LOCK, "yarn.lock"):
+                text = _TARBALL.sub(self._from_registry, text)
+            if text != files.text(path):
+                self.changed[path] = text
+
+    def _from_registry(self, tarball: re.Match[str]) -> str:
+        """A lock names whichever mirror its author used. Its checksums hold for any other."""
+        if tarball["host"] not in self._hosts:
+            return tarball[0]
+        return f"https://registry.npmjs.org/{tarball['name']}/-/{tarball['file']}"
 
     def _manifest(self, manifest: Table) -> Table:
         pruned = dict(manifest)
@@ -59,6 +74,7 @@ class Pruning:
         return {**lock, "packages": kept} if packages else lock
 
     def _host_down(self, source: Any) -> str | None:
+        """GitHub's archives come from a host under its own."""
         host = _host(source) if isinstance(source, str) else None
         return host if host and any(f".{each}".endswith(f".{host}") for each in self._hosts) else None
 

@@ -16,7 +16,7 @@ from sandbox.environment.files import Files, table
 from sandbox.environment.hosts import unreached_hosts
 from sandbox.environment.setup import TIMEOUT, Installed, Installer, Setup, Subject, advice, log_end
 from sandbox.environment.toolchains import Version, Wish, choose_toolchain
-from sandbox.languages.node.install.addresses import Pruning, stand_in
+from sandbox.languages.node.install.addresses import Detour, stand_in
 from sandbox.languages.node.install.managers import LOCKS, WITHOUT_SCRIPTS, choose_manager
 from sandbox.languages.node.install.versions import allows, tested_majors, usual_major
 from sandbox.languages.node.packages import workspace_root
@@ -126,7 +126,8 @@ class NodeRecipe(Installer):
             self._tools.setdefault("bun", "bun@1")
         self._folder = project.folder
         self._files = files
-        self._unreached: dict[str, str] = {}
+        self._hosts_down: list[str] = []
+        self._detour = Detour(files, [], [])
         # Tests that are meant to follow a build import its output.
         first = f"{scripts.get('pretest')} {str(scripts.get('test')).partition('&&')[0]}"
         self._builds = (
@@ -159,7 +160,8 @@ class NodeRecipe(Installer):
         how = self._detected(setup) if self._commands is None else setup.run_configured(self._commands)
         for folder, manager in self._neighbours.items() if self._commands is None else ():
             setup.attempt(f"cd {REPO}/{shlex.quote(folder or '.')} && {{ {' || '.join(manager.attempts)}; }}")
-        stand_ins = [each for each in self._unreached if stand_in(setup, each, self._cutoff)]
+        unreached = self._detour.left_out
+        stand_ins = [each for each in unreached if stand_in(setup, each, self._cutoff)]
         packages = setup.attempt("cat node_modules/*/package.json | cksum").output.splitlines()
         setup.sandbox.write(_SCRIPT, (resources.files(__package__) / "inside.py").read_bytes())
         setup.run(f"python3 -I {_SCRIPT} keep {REPO}", "The installed packages could not be kept.")
@@ -170,7 +172,7 @@ class NodeRecipe(Installer):
             summary=f"{name}, {how}",
             packages=packages,
             variables=variables,
-            unreached=self._unreached,
+            unreached=unreached,
             stand_ins=stand_ins,
         )
 
@@ -186,7 +188,7 @@ class NodeRecipe(Installer):
         failures = []
         for command, words in self._manager.attempts.items():
             result = setup.attempt(command)
-            while not result.ok and self._leave_out_unreached(setup, result.output):
+            while not result.ok and self._avoid(setup, unreached_hosts(result.output)):
                 result = setup.attempt(command)
             if result.ok:
                 if words.endswith(WITHOUT_SCRIPTS):
@@ -202,13 +204,13 @@ class NodeRecipe(Installer):
             failures[0],
         )
 
-    def _leave_out_unreached(self, setup: Setup, output: str) -> bool:
-        """Whether there was anything more to leave out."""
-        hosts = [*self._unreached.values(), *unreached_hosts(output)]
-        pruning = Pruning(self._files, dependency_files(self._files), hosts)
-        if pruning.left_out == self._unreached:
+    def _avoid(self, setup: Setup, hosts: list[str]) -> bool:
+        """Whether doing without these hosts too changes what is installed."""
+        self._hosts_down += hosts
+        detour = Detour(self._files, dependency_files(self._files), self._hosts_down)
+        if detour.changed == self._detour.changed:
             return False
-        for path, content in pruning.changed.items():
-            setup.sandbox.write(posixpath.join(REPO, self._folder, path), content)
-        self._unreached = pruning.left_out
+        for path, text in detour.changed.items():
+            setup.sandbox.write(posixpath.join(REPO, self._folder, path), text.encode())
+        self._detour = detour
         return True
