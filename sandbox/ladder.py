@@ -13,7 +13,7 @@ from sandbox.common.errors import ConfigError, SetupError
 from sandbox.common.text import Progress, count, silent
 from sandbox.config import RepoConfig
 from sandbox.environment.changes import Changes
-from sandbox.environment.diagnosis import explain, gathered, needs_internet, wants_service
+from sandbox.environment.diagnosis import explain, gathered, wants_service
 from sandbox.environment.discover import Discovery, named_suites
 from sandbox.environment.install import Installations
 from sandbox.environment.prepare import Environment, Prepared, prepare_suite
@@ -24,6 +24,7 @@ from sandbox.environment.snapshots import Snapshots
 from sandbox.environment.written import write_recipe
 from sandbox.gate.collect import LONG_SUITE
 from sandbox.gate.gate import Gate
+from sandbox.gate.health import sort_failures
 from sandbox.git.repository import Repository
 from sandbox.suite.run import Visit
 from sandbox.suite.runner import Report, Selection
@@ -211,7 +212,7 @@ class Ladder:
             log = error.log if isinstance(error, SetupError) else ""
             evidence = Evidence(log, is_broken=True, is_hopeless=isinstance(error, ConfigError))
             return _Rung(suite, evidence, str(error), prepared=prepared, error=error)
-        failed = [case for case in report.cases if case.status == "failed" and not needs_internet(case)]
+        failed, _ = sort_failures(report)
         texts = [f"{file.message}\n{file.details}" for file in report.broken]
         texts += [f"{case.message}\n{case.details}" for case in failed]
         skipped = (wants_service(case) for case in report.cases if case.status == "skipped")

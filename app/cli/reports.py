@@ -41,7 +41,7 @@ def show_health(health: Health, environment: Environment, runners: Mapping[str, 
     names = ", ".join(f"{name} in {folder}/" if folder else name for folder, name in runners.items())
     say(f"\nEnvironment: {environment.summary}\nRunner: {names}")
     _section("Already failing", health.failing)
-    _section("Set aside for needing the internet", health.offline)
+    _section("Set aside for needing the internet or Docker", health.offline)
     _section("Suites that did not run", [f"{each.suite}: {each.reason}" for each in environment.not_run])
     _section("Notes", environment.notes)
 
@@ -102,7 +102,7 @@ def _show_untested(untested: Untested) -> None:
     _section("Suites that did not run", [f"{suite}: {why}" for suite, why in untested.suites.items()])
     for service, tests in untested.without_service.items():
         _section(f"Skipped for want of {service}", tests)
-    _section("Set aside for needing the internet", untested.offline)
+    _section("Set aside for needing the internet or Docker", untested.offline)
 
 
 def _criterion(criterion: Assessed) -> str:

@@ -48,6 +48,12 @@ _SOCKETS = {
     "/run/mysqld/mysqld.sock": {"MYSQL_UNIX_PORT": "/tmp/mysql.sock"},
 }
 """Where Debian's clients look for a server that is given no host, and what leads them to the sandbox's."""
+_NO_DOCKER = re.compile(
+    r"Could not find a (?:working container runtime|valid Docker environment)|rootless Docker not found"
+    r"|DockerException: Error while fetching server API|Cannot connect to the Docker daemon"
+    r"|\bdocker(?:-compose)?: (?:command )?not found|spawn(?:Sync)? docker(?:-compose)? ENOENT"
+    r"|No such file or directory: 'docker(?:-compose)?'|ENOENT /var/run/docker\.sock"
+)
 _UNBUILT = re.compile(
     r"Cannot find (module|package)|Failed to (resolve|load)|ERR_MODULE_NOT_FOUND|ENOENT|No such file"
     r"|No module named"
@@ -87,7 +93,13 @@ def gathered(texts: Iterable[str]) -> str:
 
 
 def find_symptoms(output: str) -> list[Symptom]:
-    return [*_packages(output), *_variables(output), *_services(output), *_sockets(output)]
+    return [
+        *_packages(output),
+        *_variables(output),
+        *_services(output),
+        *_sockets(output),
+        *_containers(output),
+    ]
 
 
 def last_error(output: str) -> str:
@@ -106,6 +118,10 @@ def needs_internet(test: Outcome) -> bool:
     """Whether it failed because a name could not be resolved, other than that of a service."""
     output = f"{test.message}\n{test.details}"
     return bool(UNRESOLVED.search(output)) and not any(_services(output))
+
+
+def needs_docker(test: Outcome) -> bool:
+    return bool(_NO_DOCKER.search(f"{test.message}\n{test.details}"))
 
 
 def wants_service(test: Outcome) -> str | None:
@@ -167,6 +183,14 @@ def _sockets(output: str) -> Iterator[Symptom]:
             table = ", ".join(f'{name} = "{value}"' for name, value in env.items())
             cause = f"The sandbox has no {path}: add {_line('env', f'{{ {table} }}')}."
             yield Symptom(cause, Changes(env=env))
+
+
+def _containers(output: str) -> Iterator[Symptom]:
+    if _NO_DOCKER.search(output):
+        yield Symptom(
+            "Tests start containers, and a sandbox has no Docker. If they can use a running server instead, "
+            f"name it in `services` and its address in `env`, under [environment] in {CONFIG_PATH}."
+        )
 
 
 def _service_in(line: str, output: str) -> Service | None:

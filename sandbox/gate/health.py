@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from sandbox.common.text import count
 from sandbox.config import CONFIG_PATH
-from sandbox.environment.diagnosis import explain, needs_internet
+from sandbox.environment.diagnosis import explain, needs_docker, needs_internet
 from sandbox.gate.verdict import Health
 from sandbox.gate.wording import as_case, ids, listed
 from sandbox.suite.runner import Case, Report
@@ -20,9 +20,7 @@ def assess(
 
     `lacks` are sentences on what set-up could not supply.
     """
-    failed = [case for case in report.cases if case.status == "failed"]
-    offline = [case for case in failed if needs_internet(case)]
-    failing = [case for case in failed if not needs_internet(case)]
+    failing, offline = sort_failures(report)
     red = [*map(as_case, report.broken), *failing]
     passed = sum(case.status == "passed" for case in report.cases)
     unloaded = sum(max(1, tests_in(entry.path)) for entry in report.broken)
@@ -49,12 +47,26 @@ def assess(
             problem += f" If these failures are known, set `tests.max_base_failures = {bad}`."
     return Health(
         passed=passed,
-        skipped=len(report.cases) - passed - len(failed),
+        skipped=len(report.cases) - passed - len(failing) - len(offline),
         failing=ids(red),
         offline=ids(offline),
         seconds=report.seconds,
         problem=problem,
     )
+
+
+def sort_failures(report: Report) -> tuple[list[Case], list[Case]]:
+    """The failed tests that count, and those set aside for needing the internet or Docker.
+
+    Docker is no excuse for most of a suite, since what is left could prove little.
+    """
+    failed = [case for case in report.cases if case.status == "failed"]
+    excuses_docker = sum(map(needs_docker, failed)) * 2 < len(report.cases)
+    failing: list[Case] = []
+    aside: list[Case] = []
+    for case in failed:
+        (aside if needs_internet(case) or (excuses_docker and needs_docker(case)) else failing).append(case)
+    return failing, aside
 
 
 def together(parts: Sequence[Health], merged: Report) -> Health:

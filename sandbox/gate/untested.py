@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from sandbox.common.text import printable
-from sandbox.environment.diagnosis import needs_internet, wants_service
+from sandbox.environment.diagnosis import wants_service
 from sandbox.environment.recipe import NotRun
 from sandbox.gate.evidence import Evidence
+from sandbox.gate.health import sort_failures
 from sandbox.gate.patch import Patch, is_document
 from sandbox.gate.verdict import Untested
 from sandbox.gate.wording import as_case, ids
@@ -28,7 +29,7 @@ def find_untested(patch: Patch, evidence: Evidence, targets: Targets, not_run: S
         paths=[path for path in paths if path not in executed],
         suites={each.suite: each.reason for each in not_run},
         without_service=without_service,
-        offline=ids(case for case in report.cases if case.status == "failed" and needs_internet(case)),
+        offline=ids(sort_failures(report)[1]),
     )
 
 

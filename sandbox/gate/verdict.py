@@ -28,7 +28,7 @@ class Health(Record):
     skipped: int
     failing: list[str]
     offline: list[str] = []
-    """The tests that fail because they need the internet. They are not among `failing`."""
+    """The tests that fail because they need the internet or Docker. They are not among `failing`."""
     seconds: float
     problem: str | None = None
     """Set when the environment is presumed broken: what is wrong, and what would help."""
@@ -74,7 +74,7 @@ class Untested(Record):
     without_service: dict[str, list[str]] = {}
     """The tests that were skipped for want of each service."""
     offline: list[str] = []
-    """The tests that fail because they need the internet."""
+    """The tests that fail because they need the internet or Docker."""
 
 
 class CaughtMutation(Record):

@@ -223,6 +223,23 @@ def test_health_floor(passed, failed, allowed, broken):
     assert (health.passed, len(health.failing), bool(health.problem)) == (passed, failed, broken)
 
 
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Error: Could not find a working container runtime strategy",
+        "docker.errors.DockerException: Error while fetching server API version: ('Connection aborted.')",
+        "FileNotFoundError: [Errno 2] No such file or directory: 'docker'",
+    ],
+)
+def test_tests_that_start_containers_are_set_aside_unless_they_are_most_of_the_suite(message):
+    def health(passing):
+        report = run(" ".join(f"t{n}:{'P' if n < passing else 'F'}" for n in range(31)))
+        return assess(Report([replace(case, message=message) for case in report.cases]), None, len)
+
+    assert (health(16).problem, health(16).failing, len(health(16).offline)) == (None, [], 15)
+    assert "a sandbox has no Docker" in health(15).problem
+
+
 def test_known_failures_are_offered_only_for_a_minority_and_the_internet_is_no_fault():
     report = run(" ".join(f"t{n}:{'P' if n < 20 else 'F'}" for n in range(31)))
     assert "max_base_failures = 11" in assess(report, None, lambda path: 0).problem
