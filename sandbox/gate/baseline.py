@@ -19,7 +19,7 @@ from sandbox.suite.runner import Request, Selection
 from sandbox.suite.targets import Target, merge
 
 _KEPT = 100
-_FORMAT = 3
+_FORMAT = 4
 """Raise it when a runner would report the same suite differently."""
 
 
