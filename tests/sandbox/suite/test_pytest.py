@@ -90,6 +90,21 @@ def test_every_kind_of_outcome_despite_the_projects_options_and_plugins(any_back
     assert (report.unfinished, report.unloaded, report.interruptions) == (None, [], 0)
 
 
+def test_a_comparison_whose_sides_were_shortened_says_where_they_differ(project):
+    tests = code("""
+        def test_dicts():
+            assert dict(key="a" * 30, port=80, user="b" * 30) == dict(key="a" * 30, port=81, user="b" * 30)
+        def test_lists():
+            assert ["a" * 30, 1, "b" * 30] == ["a" * 30, 2, "b" * 30]
+        def test_short():
+            assert "a" == "b"
+    """)
+    dicts, lists, short = (case.message for case in run(project, {"tests/test_all.py": tests}).cases)
+    assert dicts.endswith("({'port': 80} != {'port': 81})")
+    assert lists.endswith("(At index 1 diff: 1 != 2)")
+    assert short == "AssertionError: assert 'a' == 'b'"
+
+
 def test_a_crash_is_pinned_on_its_test_or_file_and_the_rest_still_run(project):
     crashes = code("""
         import os, signal, threading, uuid, pytest

@@ -86,7 +86,17 @@ def describe(report: Any) -> Any:
     errors = re.findall(r"^E +(\S.*)", text, re.MULTILINE) or text.strip().splitlines()[-1:]
     named = [place for place, line in enumerate(errors) if re.match(r"[\w.]*(Error|Exception)\b", line)]
     message = crash.message if crash else "\n".join(errors[named[-1] if named else -1 :])
-    return message[:500], text if len(text) < 6000 else text[:3000] + "\n[...]\n" + text[-3000:]
+    details = text if len(text) < 6000 else text[:3000] + "\n[...]\n" + text[-3000:]
+    return with_difference(message)[:500], details
+
+
+def with_difference(message: str) -> str:
+    """pytest shortens the sides of a comparison, often until they look alike, and tells them apart below."""
+    first, newline, rest = message.partition("\n")
+    differences = re.findall(r"^ +([-+] .*|.* != .*|(?:Left|Right) contains one .*)", rest, re.MULTILINE)
+    if "..." in first and differences:
+        first = "{} ({})".format(first, "; ".join(differences[:2]))
+    return first + newline + rest
 
 
 def malformed(path: str) -> bool:
