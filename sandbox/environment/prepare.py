@@ -115,8 +115,8 @@ class Environment:
         folders: dict[str, list[str]] = {}
         for each in self._prepared:
             folders.setdefault(each.summary, []).append(each.suite.folder or ".")
-        if len(folders) == 1 and not any(suite.folder for suite in self.suites):
-            return self._prepared[0].summary
+        if not any(suite.folder for suite in self.suites):
+            return "; ".join(folders)
         return "; ".join(f"{', '.join(dict.fromkeys(own))}: {summary}" for summary, own in folders.items())
 
     @property

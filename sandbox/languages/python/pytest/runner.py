@@ -44,7 +44,8 @@ class PytestRunner(Runner):
         example, where = self.where("tests/test_example.py")
         return (
             f"Run one test with: {self._command} {shlex.quote(example + '::test_name')}\n"
-            f"{where}, in files named {' or '.join(self._layout.patterns)}."
+            f"{where}, in files named {' or '.join(self._layout.patterns)}. "
+            "A method's id is FILE::Class::test_name."
         )
 
     def command(self, cases: Sequence[Case]) -> str:
