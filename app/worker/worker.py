@@ -21,7 +21,7 @@ from app.wiring import open_backend
 from app.worker.cleanup import EXPIRY_INTERVAL, Cleanup
 from app.worker.dispatcher import Dispatcher
 from app.worker.heartbeat import Heartbeat
-from app.worker.memory import TRIM_INTERVAL, give_back_memory
+from app.worker.memory import TRIM_INTERVAL, give_back_memory, use_one_heap
 from app.worker.scratch import Scratch
 from sandbox.common.errors import JobError
 
@@ -68,6 +68,7 @@ class Worker:
         self.id = self._scratch.worker
 
     def start(self) -> None:
+        use_one_heap()
         tempfile.tempdir = str(self._scratch.folder)
         self._repeat("heartbeat", self._beat, partial(time.sleep, self._heartbeat.interval))
         self._engine.launch({"requests": self._vet, "chores": self._do_chore}, self._redeliver)
