@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import Enum
+from functools import cache
 
 from sandbox.git.repository import EXECUTABLE, FILE, Repository
 from sandbox.languages.names import looks_like_test, module, named_as_test
@@ -18,7 +19,7 @@ _VENDORED = re.compile(
     re.IGNORECASE,
 )
 _GENERATED = re.compile(
-    r"([.-]min\.(js|css)|\.(js|css)\.map|\.lock|-lock\.(json|yaml)|(^|/)go\.sum|_pb2(_grpc)?\.pyi?|\.pb\.\w+"
+    r"([.-]min\.(js|css)|\.(js|css)\.map|\.lock|-lock\.(json|yaml)|^go\.sum|_pb2(_grpc)?\.pyi?|\.pb\.\w+"
     r"|\.(pot?|mo|xlf|svg|png|jpe?g|gif|ico|pdf|eps|woff2?|ttf|gz|zip))$",
     re.IGNORECASE,
 )
@@ -52,10 +53,16 @@ def searchable(repository: Repository, commit: str) -> list[File]:
         p: entry.blob for p, entry in repository.entries(commit).items() if entry.mode in (FILE, EXECUTABLE)
     }
     declared = _declared_foreign(repository, commit, blobs)
+    is_vendored, is_generated = cache(_VENDORED.search), cache(_GENERATED.search)
+
+    def seems_foreign(path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        return bool(is_vendored(f"{folder}/") or is_generated(name))
+
     return [
         File(path, blob, role(path))
         for path, blob in blobs.items()
-        if not declared.get(path, _VENDORED.search(path) or _GENERATED.search(path))
+        if not declared.get(path, seems_foreign(path))
     ]
 
 

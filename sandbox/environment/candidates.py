@@ -35,7 +35,7 @@ def find_candidates(files: Files, jobs: list[Job]) -> tuple[list[Candidate], lis
     for name, ecosystem in ECOSYSTEMS.items():
         found = list(_of_ecosystem(files, jobs, name))
         own = [each for each in found if isinstance(each, Candidate)]
-        tests = [path for path in ecosystem.test_files(files.entries) if not is_sample(path)] if own else []
+        tests = ecosystem.own_tests(files) if own else []
         sized += [(_size(each, own, tests), each) for each in own]
         not_run += dict.fromkeys(each for each in found if isinstance(each, NotRun))
     kept: list[Candidate] = []

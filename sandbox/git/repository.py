@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -62,6 +63,7 @@ class Repository:
         self.prefix = ""
         """What comes before the paths of `entries` and `read`: nothing, or a folder and its slash."""
         self._known_listing = lru_cache(maxsize=2)(partial(_listing, folder))
+        self._listing_lock = threading.Lock()
 
     @classmethod
     @contextmanager
@@ -125,7 +127,10 @@ class Repository:
     def entries(self, tree: str) -> dict[str, Entry]:
         """Every path in the tree. Bytes of a name that are not UTF-8 become lone surrogates."""
         # A name, unlike an id, may have moved since it was last listed.
-        listed = self._known_listing(tree) if _OBJECT_ID.fullmatch(tree) else _listing(self.folder, tree)
+        with self._listing_lock:
+            listed = self._known_listing(tree) if _OBJECT_ID.fullmatch(tree) else _listing(self.folder, tree)
+        if not self.prefix:
+            return dict(listed)
         start = len(self.prefix)
         return {path[start:]: entry for path, entry in listed.items() if path.startswith(self.prefix)}
 

@@ -99,9 +99,15 @@ class Ecosystem(ABC):
         """Those that look like tests. The runner has the last word."""
         return [path for path in filter(re.compile(self.sources).search, paths) if _TESTLIKE.search(path)]
 
+    def own_tests(self, files: Files) -> list[str]:
+        """Without those of examples, fixtures and vendored code."""
+        found = self.test_files(files.entries)
+        samples = set(filter(is_sample, {path.rpartition("/")[0] + "/" for path in found}))
+        return [path for path in found if path.rpartition("/")[0] + "/" not in samples]
+
     def tested_folders(self, files: Files) -> list[str]:
         """The projects that hold tests of their own, outermost first."""
-        folders = {posixpath.dirname(path) for path in self.test_files(files.entries) if not is_sample(path)}
+        folders = {posixpath.dirname(path) for path in self.own_tests(files)}
         projects = {self.nearest_project(files, folder) for folder in folders}
         return sorted(each for each in projects if self.has_manifest(files, each) or not self.needs_manifest)
 

@@ -3,7 +3,7 @@
 import re
 
 _TEST_NAME = re.compile(
-    r"(^|/)(test_[^/]*|[^/]*(_tests?|_spec|\.test|\.spec|[a-z]Tests?)\.\w+|tests\.\w+|conftest\.py)$"
+    r"test_.*|.*(_tests?|_spec|\.test|\.spec|[a-z]Tests?)\.\w+|tests\.\w+|conftest\.py", re.DOTALL
 )
 # Inside a package, `test` and `testing` usually hold helpers that are shipped to its users.
 _TEST_FOLDER = re.compile(r"(^|/)(tests|__tests__|__mocks__|testdata|src/test)/|^(test|testing|spec|e2e)/")
@@ -17,7 +17,7 @@ def looks_like_test(path: str) -> bool:
 
 
 def named_as_test(path: str) -> bool:
-    return bool(_TEST_NAME.search(path))
+    return bool(_TEST_NAME.fullmatch(path.rpartition("/")[2]))
 
 
 def subject(path: str) -> str:

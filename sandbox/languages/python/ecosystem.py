@@ -12,7 +12,7 @@ from sandbox.environment.declared.shell import Command, Purpose
 from sandbox.environment.files import Files
 from sandbox.environment.recipe import NotRun
 from sandbox.environment.setup import Installer, Subject
-from sandbox.languages.ecosystem import Checks, Ecosystem, Found, is_sample
+from sandbox.languages.ecosystem import Checks, Ecosystem, Found
 from sandbox.languages.python import commands as python_commands
 from sandbox.languages.python.install import requirements
 from sandbox.languages.python.install.project import read_project, workspace_members
@@ -66,9 +66,7 @@ class PythonEcosystem(Ecosystem):
         return python_commands.inside(command, files)
 
     def suites(self, files: Files, commands: Sequence[Command]) -> Iterator[Found | NotRun]:
-        return find_suite(
-            files, commands, [path for path in self.test_files(files.entries) if not is_sample(path)]
-        )
+        return find_suite(files, commands, self.own_tests(files))
 
     def root(self, files: Files, folder: str) -> str:
         """The nearest folder that declares dependencies, or the workspace that it is a member of."""

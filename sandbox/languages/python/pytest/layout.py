@@ -2,8 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fnmatch import translate
 
 from sandbox.git.repository import SUBMODULE, Entry, Repository
 from sandbox.languages.python.pytest.settings import OWN_FILES, read_settings, words
@@ -45,6 +45,17 @@ def _other_names(
     return sorted(found)
 
 
+def _matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
+    """As in pytest, a pattern with a slash fits the end of a path, and any other a file's name."""
+    fits = [(re.compile(translate(f"*/{each}" if "/" in each else each)), "/" in each) for each in patterns]
+
+    def matches(path: str) -> bool:
+        name = path.rpartition("/")[2]
+        return name.endswith(".py") and any(fit.match(f"/{path}" if whole else name) for fit, whole in fits)
+
+    return matches
+
+
 class Layout:
     def __init__(
         self, repository: Repository, base: str, paths: Sequence[str], patterns: Sequence[str] = ()
@@ -57,6 +68,8 @@ class Layout:
         self.other_names = [] if chosen else _other_names(repository, entries, self._listed, settings)
         """Those of test modules that pytest would pass over unless it is told."""
         self.patterns = chosen or [*_USUAL_NAMES, *self.other_names]
+        self._named_as_test = _matcher(self.patterns)
+        self._named_plainly = _matcher(pattern for pattern in self.patterns if pattern != "*.py")
         self._files = entries.keys()
         self._folders = {each for folder in set(map(posixpath.dirname, entries)) for each in lineage(folder)}
         named = [path for path in entries if self._named_as_test(path)]
@@ -86,15 +99,7 @@ class Layout:
         if not name.endswith(".py"):
             return name.startswith("test_")
         # An existing module with a test's name and no tests in it is source, like a library's test_utils.py.
-        return path not in self._files and self._named_as_test(path, but="*.py")
-
-    def _named_as_test(self, path: str, but: str = "") -> bool:
-        name = posixpath.basename(path)
-        return name.endswith(".py") and any(
-            fnmatchcase(f"/{path}", f"*/{pattern}") if "/" in pattern else fnmatchcase(name, pattern)
-            for pattern in self.patterns
-            if pattern != but
-        )
+        return path not in self._files and self._named_plainly(path)
 
     def _holds_tests(self, folder: str) -> bool:
         parent, name = posixpath.split(folder)
