@@ -1,6 +1,7 @@
 """The opening that every role reads, and that the model's cache holds for all of them."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from agents.briefing.guides import read_guides
 from agents.briefing.handouts import Handout, attached_files, earlier_patches
@@ -52,9 +53,11 @@ def write_briefing(
     title = visible(issue.title)
     body = visible(issue.body)
     paths = project.repository.entries(project.base)
-    hits = (
-        project.index.search(project.base, title, body, top=8, remembered=recalled.files()) if ranked else []
-    )
+    with ThreadPoolExecutor(1) as pool:
+        # Finding the tests mostly waits for git, so the search runs meanwhile.
+        instructions = pool.submit(project.gate.instructions)
+        remembered = recalled.files()
+        hits = project.index.search(project.base, title, body, top=8, remembered=remembered) if ranked else []
     comments = latest_comments(discussion.comments, _DISCUSSION)
     episodes = [match.episode for match in recalled.matches]
     pictures = images(issue.body, *(comment.body for comment in discussion.comments))
@@ -73,7 +76,7 @@ def write_briefing(
         layout=fit(" ".join(sorted({"".join(path.partition("/")[:2]) for path in paths})[:80]), _LAYOUT),
         environment=project.environment.summary,
         lacks=fit(" ".join(project.environment.notes), _NOTES),
-        instructions=project.gate.instructions(),
+        instructions=instructions.result(),
         checks=[
             fit(command, 100) for command in [*project.config.checks.values(), *project.config.lint][:10]
         ],
