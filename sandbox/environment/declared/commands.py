@@ -140,7 +140,14 @@ class _Reader:
         name = target.words[0]
         compose.start(self._job, [name], from_inside=True)
         env = {**compose.environment(name), **_given_variables(action)}
-        return [replace(target.after(1), folder=compose.folder(name), env=env)]
+        inner = replace(target.after(1), folder=compose.folder(name), env=env)
+        # The rest of a Dockerfile lays an image out, and means nothing in a checkout.
+        installs = (each for each in inner.running(compose.build_script(name)) if _installs(each))
+        return [*installs, inner]
+
+
+def _installs(command: Command) -> bool:
+    return command.program in ("apt", "apt-get") or _with_purpose(command).purpose == "install"
 
 
 def _given_variables(command: Command) -> dict[str, str]:

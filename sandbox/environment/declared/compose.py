@@ -16,6 +16,8 @@ from sandbox.environment.services.service import service_from_image
 _FILE = re.compile(r"(^|/)(docker-)?compose([.-][\w.-]+)?\.ya?ml$")
 _DEFAULTS = [f"{stem}.{suffix}" for stem in ("compose", "docker-compose") for suffix in ("yaml", "yml")]
 _SCRIPTS = "/docker-entrypoint-initdb.d"
+_CONTINUATION = re.compile(r"\\[ \t]*\r?\n(?:[ \t]*(?:#.*|\r)?\n)*")
+_RUN = re.compile(r"(?im)^[ \t]*RUN[ \t]+(?:--\S+\s+)*(.+)")
 
 
 def default_files(files: Files, folder: str) -> list[str]:
@@ -83,6 +85,13 @@ class Compose:
         """The part of the repository that the service is built from."""
         build = lookup(self._services, name, "build")
         return resolve(self._folder, as_text(lookup(build, "context") or build)) if build else ""
+
+    def build_script(self, name: str) -> str:
+        """The RUN lines of the Dockerfile that the service is built from."""
+        build = lookup(self._services, name, "build")
+        path = resolve(self.folder(name), self._text(lookup(build, "dockerfile")) or "Dockerfile")
+        text = self._files.text(path) if build else ""
+        return "\n".join(_RUN.findall(_CONTINUATION.sub(" ", text)))
 
     def _env_file(self, name: str) -> dict[str, str]:
         """A `.env` is seldom committed, and its example says what it would hold."""

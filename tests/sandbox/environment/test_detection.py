@@ -71,6 +71,12 @@ def plan_of(project, commit):
         ),
         ({"pytest.ini": "[pytest]\naddopts = --cov=a -n auto"}, {"pytest-cov", "pytest-xdist"}, set()),
         (
+            {"pytest.ini": "[pytest]\nDJANGO_SETTINGS_MODULE = a.b\nasyncio_mode = auto"},
+            {"pytest-django", "pytest-asyncio"},
+            set(),
+        ),
+        ({"requirements/local.txt": "pytest"}, {"-r requirements/local.txt"}, set()),
+        (
             {
                 "pyproject.toml": EXTRAS + 'x = ["trio"]\n'
                 '[tool.pytest]\nfilterwarnings = ["ignore::trio.W", "ignore::b.W"]'

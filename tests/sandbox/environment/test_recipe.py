@@ -155,6 +155,30 @@ def test_compose_gives_the_services_that_ci_starts(project, script, port, env):
     assert (database.extensions, suite.env) == (("postgis",), env)
 
 
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_the_image_that_runs_the_tests_says_what_is_installed(project, newline):
+    dockerfile = """
+        FROM python:3.12
+        RUN apt-get update \\
+            # For the database.
+            && apt-get install -y libpq-dev
+
+        run --mount=type=cache,target=/root/.cache pip install -r needs/all.txt
+        RUN mkdir /app && python manage.py collectstatic
+    """
+    files = {
+        "compose.yml": "services: {web: {build: {context: ., dockerfile: ops/Localfile}}}",
+        "ops/Localfile": textwrap.dedent(dockerfile).replace("\n", newline),
+        "needs/all.txt": "pytest",
+    }
+    (suite,) = recipe_of(project, {**PYTHON, **files, **workflow("docker compose run web pytest")}).suites
+
+    installs = [each.text for each in suite.project.commands if each.purpose == "install"]
+    assert installs == ["pip install -r needs/all.txt"]
+    assert "libpq" in suite.project.packages
+    assert not suite.before_tests
+
+
 def test_the_deployed_versions_count_where_nothing_else_names_one(project):
     dockerfile = "FROM --platform=linux/amd64 node:18-slim AS web\r\nFROM python:3.9-alpine\r\n"
     (suite,) = recipe_of(project, {**PYTHON, "Dockerfile": dockerfile, ".tool-versions": "nodejs 22"}).suites

@@ -13,13 +13,14 @@ from sandbox.languages.python.install.project import Project
 from sandbox.languages.python.install.tox import read_tox
 
 _TEST = ("test", "tests", "testing", "unit-tests", "pytest", "tests-require", "hatch-test")
-_DEVELOPMENT = ("dev", "devel", "develop", "development", "default", "ci")
+_DEVELOPMENT = ("dev", "devel", "develop", "development", "local", "default", "ci")
 _PLUGIN_OPTIONS = {
     r"--(no-)?cov\b": "pytest-cov",
     r"(^|\s)(-n\s*(\d|auto|logical)|--numprocesses|--dist\b)": "pytest-xdist",
     r"--timeout\b": "pytest-timeout",
     r"--benchmark-": "pytest-benchmark",
-    r"--asyncio-mode": "pytest-asyncio",
+    r"--asyncio-mode|^asyncio_mode$": "pytest-asyncio",
+    r"--(ds|reuse-db|no-?migrations)\b|(?i:^DJANGO_SETTINGS_MODULE$)": "pytest-django",
 }
 
 
@@ -130,7 +131,7 @@ def _gather(
 
 
 def _configured(files: Files, project: Project) -> Iterator[str]:
-    """Packages without which pytest would refuse its own configuration."""
+    """Packages without which pytest would refuse or ignore its own configuration."""
     modern = table(files.toml("pyproject.toml"), "tool", "pytest")
     settings = (
         table(files.toml("pytest.toml"), "pytest")
@@ -140,8 +141,8 @@ def _configured(files: Files, project: Project) -> Iterator[str]:
         or table(files.ini("tox.ini"), "pytest")
         or table(files.ini("setup.cfg"), "tool:pytest")
     )
-    options = " ".join(strings(settings, "addopts"))
-    yield from (plugin for pattern, plugin in _PLUGIN_OPTIONS.items() if re.search(pattern, options))
+    said = "\n".join([" ".join(strings(settings, "addopts")), *settings])
+    yield from (plugin for pattern, plugin in _PLUGIN_OPTIONS.items() if re.search(pattern, said, re.M))
     plugins = " ".join(strings(settings, "required_plugins")).split()
     yield from filter(None, map(requirements.name_of, plugins))
     # A module's name is no proof of a package's, so only what the project declares somewhere is taken.
