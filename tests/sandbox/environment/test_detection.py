@@ -57,6 +57,7 @@ def plan_of(project, commit):
             {"x", "y"},
         ),
         ({"tox.toml": '[env_run_base]\ndeps = ["six"]'}, {"six"}, set()),
+        ({"tox.toml": '[env.py]\ndeps = ["six"]\n[env.docs]\ndeps = ["sphinx"]'}, {"six"}, set()),
         (
             {"setup.py": 'T = ["six"]\nsetup(tests_require=T + ["a"], extras_require=dict(test=T))'},
             {"six", "a"},

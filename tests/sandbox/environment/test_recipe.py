@@ -179,6 +179,16 @@ def test_the_image_that_runs_the_tests_says_what_is_installed(project, newline):
     assert not suite.before_tests
 
 
+def test_a_named_environment_in_toxs_toml_runs_its_own_commands(project):
+    files = {
+        "pyproject.toml": '[tool.tox.env.unit]\ncommands = [["pytest", "-r", "s", "."]]',
+        "browser/test_b.py": "def test_b(): pass",
+    }
+    recipe = recipe_of(project, {**PYTHON, **files, **workflow("pytest browser\ntox -e unit")})
+
+    assert ([suite.tests.paths for suite in recipe.suites], list(recipe.not_run)) == ([[]], [])
+
+
 def test_the_deployed_versions_count_where_nothing_else_names_one(project):
     dockerfile = "FROM --platform=linux/amd64 node:18-slim AS web\r\nFROM python:3.9-alpine\r\n"
     (suite,) = recipe_of(project, {**PYTHON, "Dockerfile": dockerfile, ".tool-versions": "nodejs 22"}).suites

@@ -20,18 +20,20 @@ class Tox:
     groups: list[str]
 
 
-def _settings(files: Files) -> tuple[dict[str, dict[str, str]], Table]:
-    """The sections of the INI form, and the TOML form's default environment."""
+def _settings(files: Files, names: list[str]) -> tuple[dict[str, dict[str, str]], Table]:
+    """The sections of the INI form, and the TOML form's settings for the first of these that it has."""
     embedded = table(files.toml("pyproject.toml"), "tool", "tox")
     sections = files.ini("tox.ini") or parse_ini(str(embedded.get("legacy_tox_ini", "")))
     if "testenv" not in sections:
         sections = files.ini("setup.cfg")
-    return sections, table(files.toml("tox.toml") or embedded, "env_run_base")
+    native = files.toml("tox.toml") or embedded
+    own = (table(native, "env", name) for name in names if not _NOT_TESTS.search(name))
+    return sections, table(native, "env_run_base") | next(filter(None, own), {})
 
 
 def tox_script(files: Files, names: list[str]) -> str:
     """What these environments run, as a shell script."""
-    sections, native = _settings(files)
+    sections, native = _settings(files, names)
     own = [section for name in names if (section := f"testenv:{name}") in sections]
     if not own and all(_NOT_TESTS.search(name) for name in names):
         return ""
@@ -53,7 +55,7 @@ def tox_script(files: Files, names: list[str]) -> str:
 
 
 def read_tox(files: Files) -> Tox:
-    sections, native = _settings(files)
+    sections, native = _settings(files, ["py", "test", "tests"])
 
     def setting(key: str) -> list[str]:
         listed = strings(items(native, key)) or _lines(sections, "testenv", key)
