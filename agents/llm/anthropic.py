@@ -1,10 +1,12 @@
 """The Anthropic SDK's clients: streaming, prompt caching, retries and the cost of each reply."""
 
 import re
+import ssl
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, cast
 
 import anthropic
@@ -200,20 +202,28 @@ def _connect(
     provider: Provider,
 ) -> anthropic.Anthropic | anthropic.AnthropicBedrock | anthropic.AnthropicVertex:
     key = provider.key
-    url = provider.url
+    common: dict[str, Any] = {
+        "base_url": provider.url,
+        "max_retries": 0,
+        "http_client": anthropic.DefaultHttpxClient(verify=_trust()),
+    }
     if provider.name == "bedrock":
-        return anthropic.AnthropicBedrock(
-            api_key=key, aws_region=provider.region, base_url=url, max_retries=0
-        )
+        return anthropic.AnthropicBedrock(api_key=key, aws_region=provider.region, **common)
     if provider.name == "vertex":
         assert provider.region and provider.project
         return anthropic.AnthropicVertex(
-            access_token=key, region=provider.region, project_id=provider.project, base_url=url, max_retries=0
+            access_token=key, region=provider.region, project_id=provider.project, **common
         )
     if provider.is_local:
         # Without a key, the SDK would send the one in the environment.
-        return anthropic.Anthropic(api_key=key or "none", base_url=url, max_retries=0, timeout=_LOCAL_TIMEOUT)
-    return anthropic.Anthropic(api_key=key, base_url=url, max_retries=0)
+        return anthropic.Anthropic(api_key=key or "none", timeout=_LOCAL_TIMEOUT, **common)
+    return anthropic.Anthropic(api_key=key, **common)
+
+
+@cache
+def _trust() -> ssl.SSLContext:
+    """The SDK would read the certificate authorities anew for each client."""
+    return httpx2.create_ssl_context()
 
 
 def with_breakpoints(messages: Sequence[Json]) -> list[Json]:

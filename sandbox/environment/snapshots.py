@@ -1,6 +1,7 @@
 """One repository's snapshots: each is built once, checked once in a run, and built again if damaged."""
 
 import hashlib
+import re
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -96,8 +97,9 @@ class Snapshots:
             names = {name, *filter(self.fleet.backend.has_snapshot, likely)}
             layers = tuple(Layer(each, f"{LAYERS}/{each}") for each in names)
             with self.fleet.start(replace(bare(spec), layers=layers)) as sandbox:
+                counts = _count_files(sandbox, [layer.folder for layer in layers])
                 for layer in layers:
-                    if (record := _sealed_record(sandbox, layer.folder)) is not None:
+                    if (record := _sealed_record(sandbox, layer.folder, counts[layer.folder])) is not None:
                         self._sound[layer.snapshot] = record
         return self._sound.get(name)
 
@@ -110,18 +112,23 @@ def bare(spec: Spec) -> Spec:
 def _seal(sandbox: Sandbox, folder: str, record: str) -> None:
     # A daemon that set-up left running could still add or remove files.
     sandbox.run("kill -KILL -1", timeout=_TIMEOUT)
-    sandbox.write(f"{folder}/{_SEAL}", f"{_count_files(sandbox, folder)}\n{record}".encode())
+    sandbox.write(f"{folder}/{_SEAL}", f"{_count_files(sandbox, [folder])[folder]}\n{record}".encode())
 
 
-def _sealed_record(sandbox: Sandbox, folder: str) -> str | None:
+def _sealed_record(sandbox: Sandbox, folder: str, files: str) -> str | None:
     """None if files were lost or emptied, as by a crash or by something that cleans the disk."""
     try:
-        files, _, record = sandbox.read(f"{folder}/{_SEAL}").decode(errors="replace").partition("\n")
+        sealed, _, record = sandbox.read(f"{folder}/{_SEAL}").decode(errors="replace").partition("\n")
     except OSError:
         return None
-    return record if files == _count_files(sandbox, folder) else None
+    return record if sealed == files else None
 
 
-def _count_files(sandbox: Sandbox, folder: str) -> str:
-    command = f"find {folder} ! -type d ! -name {_SEAL} -size +0 2>/dev/null | wc -l"
-    return sandbox.run(command, timeout=_TIMEOUT).output.strip()
+def _count_files(sandbox: Sandbox, folders: list[str]) -> dict[str, str]:
+    """Those that are not empty, in all folders at once."""
+    command = "".join(
+        f'echo "{each} $(find {each} ! -type d ! -name {_SEAL} -size +0 2>/dev/null | wc -l)" &\n'
+        for each in folders
+    )
+    counted = re.findall(r"(?m)^(\S+) +(\d+)$", sandbox.run(f"{command}wait", timeout=_TIMEOUT).output)
+    return dict.fromkeys(folders, "") | dict(counted)
