@@ -1,7 +1,6 @@
 """The opening that every role reads, and that the model's cache holds for all of them."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 from agents.briefing.guides import read_guides
 from agents.briefing.handouts import Handout, attached_files, earlier_patches
@@ -15,6 +14,8 @@ from agents.memory.recall import Recollection
 from agents.outcome import Outcome
 from agents.project import Project
 from agents.roles.prompts import render
+from agents.search.index import Index
+from agents.search.results import Hit
 from sandbox.gate.verdict import Health
 
 # In tokens. With the parts whose size is fixed, they hold a briefing's text to `MAX_TOKENS`.
@@ -39,25 +40,23 @@ _FATES = {
 }
 
 
+def relevant_files(index: Index, base: str, issue: Issue, recalled: Recollection) -> list[Hit]:
+    return index.search(base, visible(issue.title), visible(issue.body), top=8, remembered=recalled.files())
+
+
 def write_briefing(
     project: Project,
     issue: Issue,
     health: Health,
     discussion: Discussion,
     recalled: Recollection,
-    *,
-    ranked: bool = True,
+    hits: Sequence[Hit],
     earlier: Outcome | None = None,
 ) -> str:
-    """`ranked` is whether to search for relevant files, and `earlier` is the run that this one retries."""
+    """`hits` are the relevant files, and `earlier` is the run that this one retries."""
     title = visible(issue.title)
     body = visible(issue.body)
     paths = project.repository.entries(project.base)
-    with ThreadPoolExecutor(1) as pool:
-        # Finding the tests mostly waits for git, so the search runs meanwhile.
-        instructions = pool.submit(project.gate.instructions)
-        remembered = recalled.files()
-        hits = project.index.search(project.base, title, body, top=8, remembered=remembered) if ranked else []
     comments = latest_comments(discussion.comments, _DISCUSSION)
     episodes = [match.episode for match in recalled.matches]
     pictures = images(issue.body, *(comment.body for comment in discussion.comments))
@@ -76,7 +75,7 @@ def write_briefing(
         layout=fit(" ".join(sorted({"".join(path.partition("/")[:2]) for path in paths})[:80]), _LAYOUT),
         environment=project.environment.summary,
         lacks=fit(" ".join(project.environment.notes), _NOTES),
-        instructions=instructions.result(),
+        instructions=project.gate.instructions(),
         checks=[
             fit(command, 100) for command in [*project.config.checks.values(), *project.config.lint][:10]
         ],

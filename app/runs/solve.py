@@ -1,11 +1,11 @@
 """From a commit and an issue to an outcome: all that `run` and `serve` have in common."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from contextvars import copy_context
 from dataclasses import replace
 
-from agents.briefing.briefing import write_briefing
+from agents.briefing.briefing import relevant_files, write_briefing
 from agents.briefing.handouts import Handout, attached_files, earlier_patches, whole_specification
 from agents.cancellation import Cancellation
 from agents.issue.discussion import Discussion
@@ -15,6 +15,7 @@ from agents.memory.recall import Recall, Recollection
 from agents.outcome import Fix, Outcome, Precedent, Stop
 from agents.project import Project
 from agents.search.index import Index
+from agents.search.results import Hit
 from agents.team.cast import Cast
 from agents.team.consulting import Consulting
 from agents.team.team import Team
@@ -111,9 +112,10 @@ class Solver:
         journal = consulting.journal
         progress = consulting.progress
         config = scaffold.config if scaffold else task.config
+        index = Index(task.repository, self._settings.cache(task.namespace, "index"))
         with ThreadPoolExecutor(2) as pool:
             gathering = pool.submit(copy_context().run, self._gather, task, journal)
-            indexing = pool.submit(self._index, task)
+            searching = pool.submit(self._search, task, index, gathering)
             consulting.stage("Preparing the environment")
             ladder = self._ladder(task, scaffold.commit if scaffold else task.base, config, fleet, progress)
             trial = EnvironmentRepair(ladder, consulting).ready(
@@ -121,9 +123,10 @@ class Solver:
             )
         background = gathering.result()
         gate, environment = trial.ready()
-        project = Project(task.repository, task.base, config, environment, gate, indexing.result())
+        project = Project(task.repository, task.base, config, environment, gate, index)
+        hits = searching.result()
         briefing = journal.step(
-            "briefing", Briefing, lambda: self._brief(task, project, background, progress)
+            "briefing", Briefing, lambda: self._brief(task, project, background, hits, progress)
         )
         team = Team(
             project,
@@ -171,11 +174,11 @@ class Solver:
             progress=progress,
         )
 
-    def _index(self, task: Task) -> Index:
-        index = Index(task.repository, self._settings.cache(task.namespace, "index"))
-        if "index" not in self._settings.without:
-            index.refresh(task.base)
-        return index
+    def _search(self, task: Task, index: Index, gathering: Future[Background]) -> list[Hit]:
+        if "index" in self._settings.without:
+            return []
+        index.refresh(task.base)
+        return relevant_files(index, task.base, task.issue, gathering.result().recalled)
 
     def _gather(self, task: Task, journal: Journal) -> Background:
         if recorded := journal.recall("background", Background):
@@ -198,7 +201,9 @@ class Solver:
         )
         return recall.at(task.repository, task.base, task.issue)
 
-    def _brief(self, task: Task, project: Project, background: Background, progress: Progress) -> Briefing:
+    def _brief(
+        self, task: Task, project: Project, background: Background, hits: list[Hit], progress: Progress
+    ) -> Briefing:
         health = project.gate.health()
         discussion = background.discussion
         recalled = background.recalled
@@ -207,10 +212,7 @@ class Solver:
         )
         if recalled.lexical_only:
             progress(f"Recall was lexical only: {recalled.lexical_only}")
-        ranked = "index" not in self._settings.without
-        text = write_briefing(
-            project, task.issue, health, discussion, recalled, ranked=ranked, earlier=task.earlier
-        )
+        text = write_briefing(project, task.issue, health, discussion, recalled, hits, task.earlier)
         return Briefing(text=f"{text}\n\n{task.addendum}".strip())
 
 

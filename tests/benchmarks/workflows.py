@@ -14,7 +14,7 @@ from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 
-from agents.briefing.briefing import write_briefing
+from agents.briefing.briefing import relevant_files, write_briefing
 from agents.issue import Issue
 from agents.issue.discussion import Discussion
 from agents.memory.recall import Recollection
@@ -111,7 +111,8 @@ def most_cacheable(model):
 
 
 def briefing(project):
-    return write_briefing(project, ISSUE, project.gate.health(), Discussion(), Recollection())
+    hits = relevant_files(project.index, project.base, ISSUE, Recollection())
+    return write_briefing(project, ISSUE, project.gate.health(), Discussion(), Recollection(), hits)
 
 
 def measure(project, database, workflow, lines, text):

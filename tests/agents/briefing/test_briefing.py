@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from agents.briefing.briefing import MAX_TOKENS, write_briefing
+from agents.briefing.briefing import MAX_TOKENS, relevant_files, write_briefing
 from agents.briefing.guides import read_guides
 from agents.issue import Issue
 from agents.issue.discussion import Attachment, Comment, Discussion
@@ -21,7 +21,8 @@ ISSUE = Issue(story.TITLE, story.BODY, 9)
 def brief(project, issue=ISSUE, comments=(), episodes=(), attachments=(), earlier=None):
     recalled = Recollection(matches=[Match(episode=episode, score=1) for episode in episodes])
     discussion = Discussion(comments=comments, attachments=attachments)
-    return write_briefing(project, issue, project.gate.health(), discussion, recalled, earlier=earlier)
+    hits = relevant_files(project.index, project.base, issue, recalled)
+    return write_briefing(project, issue, project.gate.health(), discussion, recalled, hits, earlier)
 
 
 def episode(title, fate="merged", **facts):
