@@ -11,7 +11,8 @@ _VARIABLES = {"PLAYWRIGHT_BROWSERS_PATH": _BROWSERS, "PLAYWRIGHT_SKIP_VALIDATE_H
 # In a workspace, Playwright may be installed for one package alone.
 _FIND_PLAYWRIGHT = (
     "command -v playwright || "
-    f"find . {ENV}/node -path '*/node_modules/playwright-core/cli.js' 2>/dev/null | sed 's/^/node /;q'"
+    f"find . {ENV}/node -path '*/node_modules/playwright-core/cli.js' ! -path '*/.stand-ins/*' 2>/dev/null | "
+    "sed 's/^/node /;q'"
 )
 # Debian's /usr/bin/chromium is a script that needs files in /etc, which a sandbox does not have.
 FIND_CHROMIUM = (

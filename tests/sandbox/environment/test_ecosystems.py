@@ -214,7 +214,10 @@ def test_what_comes_from_a_host_is_known_however_it_is_written(project):
     manifest = {"dependencies": gone | kept, "overrides": {"j": "o/j", "k": {"l": "1"}}}
     locked = {"node_modules/e": {"resolved": "https://example.com/e.tgz"}}
     lock = {"packages": locked | {"node_modules/j": {"resolved": "git+ssh://git@github.com/o/j.git#1"}}}
-    base = project.commit({"package.json": json.dumps(manifest), "package-lock.json": json.dumps(lock)})
+    example = {"examples/one/package.json": json.dumps({"dependencies": {"e": "o/e"}})}
+    base = project.commit(
+        {"package.json": json.dumps(manifest), "package-lock.json": json.dumps(lock), **example}
+    )
     files = Files(project.repository, base)
     detour = Detour(files, files.entries, ["codeload.github.com"])
 
@@ -233,10 +236,20 @@ def test_what_comes_from_a_host_is_known_however_it_is_written(project):
         ("https://mirror.example/@a/b/download/@a/b-1.0.0.tgz?cache=0", "@a/b/-/b-1.0.0.tgz"),
     ],
 )
-def test_a_locks_mirror_that_is_down_gives_way_to_the_registry(project, locked, path):
-    lock = 'a@1:\n  resolved "{}#0a1b"\nc@1:\n  resolved "https://other.example/c/-/c-1.0.0.tgz#2c3d"\n'
-    files = Files(project.repository, project.commit({"yarn.lock": lock.format(locked)}))
+@pytest.mark.parametrize(
+    ("name", "entry"),
+    [
+        ("yarn.lock", '  resolved "{}#' + "0a" * 20 + '"\n'),
+        ("yarn.lock", '  resolved "{}"\r\n  integrity sha512-a\r\n'),
+        ("package-lock.json", '"resolved": "{}",\n  "integrity": "sha512-a",\n'),
+    ],
+)
+def test_a_locks_mirror_that_is_down_gives_way_to_the_registry(project, locked, path, name, entry):
+    elsewhere = entry.format("https://other.example/c/-/c-1.0.0.tgz")
+    unchecked = '  resolved "https://mirror.example/private/-/private-1.0.0.tgz"\n'
+    lock = entry + elsewhere + unchecked
+    files = Files(project.repository, project.commit({name: lock.format(locked)}))
     detour = Detour(files, files.entries, ["mirror.example"])
 
-    assert detour.changed == {"yarn.lock": lock.format(f"https://registry.npmjs.org/{path}")}
+    assert detour.changed[name].split() == lock.format(f"https://registry.npmjs.org/{path}").split()
     assert not detour.left_out

@@ -9,6 +9,7 @@ from typing import Any
 
 from sandbox.environment.files import Files, Table, table
 from sandbox.environment.setup import Setup
+from sandbox.languages.node.packages import members
 
 _ADDRESS = re.compile(r"(?:[\w+]+://(?:[^/@]*@)?|git@)([\w.-]+)")
 _SHORTHANDS = {
@@ -19,6 +20,7 @@ _SHORTHANDS = {
 _TARBALL = re.compile(
     r'https?://(?P<host>[\w.-]+)(?::\d+)?/(?:[^\s"/]+/)*?(?P<name>(?:@[\w.-]+/)?[\w.-]+)/(?:-|download)/'
     r'(?:@[\w.-]+/)?(?P<file>[\w.+-]+\.tgz)(?:\?[^\s"#]*)?'
+    r'(?=#[0-9a-f]{40}|",?\s+"?integrity\b)'
 )
 _NEEDS = ("dependencies", "devDependencies", "optionalDependencies")
 _OVERRIDES = ("overrides", "resolutions")
@@ -36,7 +38,8 @@ class Detour:
         """The host of each package."""
         self.changed: dict[str, str] = {}
         """The new content, by path."""
-        for path in sorted(paths):
+        installed = {"", *members(files, "")}
+        for path in sorted(path for path in paths if posixpath.dirname(path) in installed):
             name = posixpath.basename(path)
             text = files.text(path)
             prune = {"package.json": self._manifest, _LOCK: self._lock}.get(name)
@@ -48,7 +51,7 @@ class Detour:
                 self.changed[path] = text
 
     def _from_registry(self, tarball: re.Match[str]) -> str:
-        """A lock names whichever mirror its author used. Its checksums hold for any other."""
+        """A lock names whichever mirror its author used. A file with a checksum can come from any."""
         if tarball["host"] not in self._hosts:
             return tarball[0]
         return f"https://registry.npmjs.org/{tarball['name']}/-/{tarball['file']}"
@@ -82,13 +85,15 @@ class Detour:
 def stand_in(setup: Setup, name: str, cutoff: date) -> bool:
     """Link the registry's package of that name into node_modules, if it has one.
 
-    It may be a stranger's, so none of its code runs before the network is gone.
+    It may be a stranger's, so none of its code runs before the network is gone. One that is there already
+    is some other package's dependency.
     """
     options = f"--prefix {_STAND_INS} --before {cutoff} --ignore-scripts --legacy-peer-deps --git false"
     script = (
+        f"test -e node_modules/{name} || {{ "
         f"mkdir -p {_STAND_INS} $(dirname node_modules/{name}) && ln -sf ../../.npmrc {_STAND_INS}/ && "
         f"npm install {options} {name} && "
-        f"ln -srT {_STAND_INS}/node_modules/{name} node_modules/{name}"
+        f"ln -srT {_STAND_INS}/node_modules/{name} node_modules/{name}; }}"
     )
     return bool(_NAME.fullmatch(name)) and setup.attempt(script).ok
 
