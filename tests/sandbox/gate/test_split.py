@@ -28,6 +28,7 @@ BESIDE = {"app/models.py": "", "app/test_models.py": TEST}
         ),
         ({"setup.cfg": "[tool:pytest]\npython_files = check_*.py"}, "till/check_a.py", "till/a_test.py"),
         ({"tests.py": TEST}, "tests.py", "till/cart.py"),
+        ({"app/tests.py": CASE, "till/tests.py": TEST}, "app/tests.py", "till/tests.py"),
         ({"till/cart_tests.py": CASE, "till/tests.py": TEST}, "till/cart_tests.py", "till/tests.py"),
         ({"till/tests.py": CASE, "pytest.ini": "[pytest]\naddopts = -q"}, "pytest.ini", "till/tests.py"),
         ({"till/tests.py": TEST, "pytest.ini": "[pytest]\ntestpaths = till/tests.py"}, "till/tests.py", ""),

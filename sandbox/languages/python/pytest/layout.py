@@ -29,20 +29,19 @@ def declared_tests(source: bytes) -> list[str]:
     return [name.decode() for name in _TEST.findall(source)]
 
 
-def _other_names(
+def _other_modules(
     repository: Repository,
     entries: Mapping[str, Entry],
     listed: Sequence[str],
     settings: Mapping[str, object],
-) -> list[str]:
+) -> set[str]:
     """A `tests.py` may as well be source. It counts if it is listed, or is plainly a suite without pytest."""
     paths = [path for path in filter(_OTHER_NAME.fullmatch, entries) if path in listed or not settings]
-    found = {
-        posixpath.basename(path)
+    return {
+        path
         for path, source in zip(paths, repository.blobs(entries[path].blob for path in paths), strict=True)
         if _TEST.search(source) and (path in listed or "/" not in path or _TEST_CASE.search(source))
     }
-    return sorted(found)
 
 
 def _matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
@@ -65,14 +64,15 @@ class Layout:
         self._listed = [posixpath.normpath(path) for path in paths or words(settings.get("testpaths"))]
         entries = {path: entry for path, entry in repository.entries(base).items() if entry.mode != SUBMODULE}
         chosen = list(patterns) or words(settings.get("python_files"))
-        self.other_names = [] if chosen else _other_names(repository, entries, self._listed, settings)
+        others = set() if chosen else _other_modules(repository, entries, self._listed, settings)
+        self.other_names = sorted(set(map(posixpath.basename, others)))
         """Those of test modules that pytest would pass over unless it is told."""
         self.patterns = chosen or [*_USUAL_NAMES, *self.other_names]
         self._named_as_test = _matcher(self.patterns)
         self._named_plainly = _matcher(pattern for pattern in self.patterns if pattern != "*.py")
         self._files = entries.keys()
         self._folders = {each for folder in set(map(posixpath.dirname, entries)) for each in lineage(folder)}
-        named = [path for path in entries if self._named_as_test(path)]
+        named = sorted({*filter(_matcher(chosen or _USUAL_NAMES), entries), *others})
         plain_names = "python_functions" not in settings and "python_classes" not in settings
         sources = zip(named, repository.blobs(entries[path].blob for path in named), strict=True)
         by_name_alone = not plain_names and "*.py" not in self.patterns
