@@ -142,8 +142,8 @@ class _Reader:
         env = {**compose.environment(name), **_given_variables(action)}
         inner = replace(target.after(1), folder=compose.folder(name), env=env)
         # The rest of a Dockerfile lays an image out, and means nothing in a checkout.
-        installs = (each for each in inner.running(compose.build_script(name)) if _installs(each))
-        return [*installs, inner]
+        built = (each for step in compose.build_steps(name) for each in inner.running(step))
+        return [*filter(_installs, built), inner]
 
 
 def _installs(command: Command) -> bool:

@@ -86,12 +86,12 @@ class Compose:
         build = lookup(self._services, name, "build")
         return resolve(self._folder, as_text(lookup(build, "context") or build)) if build else ""
 
-    def build_script(self, name: str) -> str:
+    def build_steps(self, name: str) -> list[str]:
         """The RUN lines of the Dockerfile that the service is built from."""
         build = lookup(self._services, name, "build")
         path = resolve(self.folder(name), self._text(lookup(build, "dockerfile")) or "Dockerfile")
         text = self._files.text(path) if build else ""
-        return "\n".join(_RUN.findall(_CONTINUATION.sub(" ", text)))
+        return _RUN.findall(_CONTINUATION.sub(" ", text))
 
     def _env_file(self, name: str) -> dict[str, str]:
         """A `.env` is seldom committed, and its example says what it would hold."""

@@ -59,6 +59,11 @@ def plan_of(project, commit):
         ({"tox.toml": '[env_run_base]\ndeps = ["six"]'}, {"six"}, set()),
         ({"tox.toml": '[env.py]\ndeps = ["six"]\n[env.docs]\ndeps = ["sphinx"]'}, {"six"}, set()),
         (
+            {"tox.toml": '[env_run_base]\ndeps = ["six"]\n[env.test]\ndeps = [{replace = "ref"}, "a"]'},
+            {"six", "a"},
+            set(),
+        ),
+        (
             {"setup.py": 'T = ["six"]\nsetup(tests_require=T + ["a"], extras_require=dict(test=T))'},
             {"six", "a"},
             {"test"},

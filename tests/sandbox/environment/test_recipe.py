@@ -159,6 +159,7 @@ def test_compose_gives_the_services_that_ci_starts(project, script, port, env):
 def test_the_image_that_runs_the_tests_says_what_is_installed(project, newline):
     dockerfile = """
         FROM python:3.12
+        RUN cd ops && make
         RUN apt-get update \\
             # For the database.
             && apt-get install -y libpq-dev
@@ -173,8 +174,8 @@ def test_the_image_that_runs_the_tests_says_what_is_installed(project, newline):
     }
     (suite,) = recipe_of(project, {**PYTHON, **files, **workflow("docker compose run web pytest")}).suites
 
-    installs = [each.text for each in suite.project.commands if each.purpose == "install"]
-    assert installs == ["pip install -r needs/all.txt"]
+    installs = [(each.folder, each.text) for each in suite.project.commands if each.purpose == "install"]
+    assert installs == [("", "pip install -r needs/all.txt")]
     assert "libpq" in suite.project.packages
     assert not suite.before_tests
 

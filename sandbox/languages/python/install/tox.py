@@ -27,8 +27,14 @@ def _settings(files: Files, names: list[str]) -> tuple[dict[str, dict[str, str]]
     if "testenv" not in sections:
         sections = files.ini("setup.cfg")
     native = files.toml("tox.toml") or embedded
-    own = (table(native, "env", name) for name in names if not _NOT_TESTS.search(name))
-    return sections, table(native, "env_run_base") | next(filter(None, own), {})
+    named = (table(native, "env", name) for name in names if not _NOT_TESTS.search(name))
+    base, own = table(native, "env_run_base"), next(filter(None, named), {})
+    extended = {
+        key: items(base, key) + items(own, key)
+        for key in own
+        if any(lookup(each, "replace") == "ref" for each in items(own, key))
+    }
+    return sections, base | own | extended
 
 
 def tox_script(files: Files, names: list[str]) -> str:
