@@ -45,6 +45,12 @@ def assess(
         # To tolerate most of a suite would be to have no gate.
         if bad < total / 2:
             problem += f" If these failures are known, set `tests.max_base_failures = {bad}`."
+    elif not passed and len(offline) > max(TOLERATED_NUMBER, allowed or 0):
+        problem = (
+            f"On the base commit no test passes, and {len(offline):,} fail for want of the internet, which a "
+            f"sandbox does not have: {listed(ids(offline))} ({offline[0].message}). "
+            f"Have `environment.setup` in {CONFIG_PATH} fetch what they would download."
+        )
     return Health(
         passed=passed,
         skipped=len(report.cases) - passed - len(failing) - len(offline),

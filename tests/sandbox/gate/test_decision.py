@@ -240,6 +240,15 @@ def test_tests_that_start_containers_are_set_aside_unless_they_are_most_of_the_s
     assert "a sandbox has no Docker" in health(15).problem
 
 
+def test_a_suite_is_broken_if_all_of_it_waits_for_a_download():
+    report = run(" ".join(f"t{n}:F" for n in range(11)))
+    failed = [replace(case, message="Error: getaddrinfo EAI_AGAIN example.com") for case in report.cases]
+
+    assert "no test passes, and 11 fail for want of the internet" in assess(Report(failed), None, len).problem
+    assert assess(Report(failed), 11, len).problem is None
+    assert assess(Report(failed[:10]), None, len).problem is None
+
+
 def test_known_failures_are_offered_only_for_a_minority_and_the_internet_is_no_fault():
     report = run(" ".join(f"t{n}:{'P' if n < 20 else 'F'}" for n in range(31)))
     assert "max_base_failures = 11" in assess(report, None, lambda path: 0).problem
