@@ -138,7 +138,8 @@ class Environment:
         """What is known to be missing, with the remedy: the first thing to say when the suite is broken."""
         paths = (path for each in self._prepared for path in each.installation.installed.missing_submodules)
         steps = {step: log for each in self._prepared for step, log in each.failed_steps.items()}
-        absent = [f"{each} {_REACH}" for prepared in self._prepared for each in prepared.unreached]
+        unreached = [each for prepared in self._prepared for each in prepared.unreached]
+        absent = [" ".join([*dict.fromkeys(unreached), _REACH])] if unreached else []
         absent += [f"{suite.absence} {_SUPPLY}" for suite in self.suites if suite.absence]
         found = [*map(submodules.remedy, paths), *starmap(_step_failure, steps.items()), *absent]
         return list(dict.fromkeys(found))
@@ -174,7 +175,8 @@ class Environment:
         project = suite.project
         entries = self._repository.within(project.folder).entries(tree)
         blobs = {path: entry.blob for path, entry in entries.items()}
-        spec = prepared.services.spec(LIMITS[project.settings.limits])
+        packages = [*project.packages, *project.settings.packages]
+        spec = prepared.services.spec(LIMITS[project.settings.limits], packages)
         with self._snapshots.fleet.start(spec, installation.snapshot) as bare:
             lay_out(bare, self._repository, self._commit, tree)
             if installation.has_submodules:

@@ -83,9 +83,12 @@ class Services:
             if (release := _release(each.server.service)) and not f"{each.version}.".startswith(f"{release}.")
         ]
 
-    def spec(self, limits: Limits) -> Spec:
-        """For the tests' sandboxes. The limits are the tests' own, and the services get room besides."""
-        count = len(self._installed)
+    def spec(self, limits: Limits, packages: Sequence[str] = ()) -> Spec:
+        """For the tests' sandboxes. The limits are the tests' own, and each server gets room besides.
+
+        So does one among the `packages`, which the tests start themselves.
+        """
+        count = len(self._installed) + sum(kind.package in packages for kind in _SERVERS.values())
         wider = Limits(
             memory=limits.memory + count * _ALLOWANCE.memory,
             cpus=limits.cpus,

@@ -9,7 +9,7 @@ from sandbox.backends.interface import LIMITS, Spec
 from sandbox.common.errors import SetupError
 from sandbox.environment.packages.install import add_packages
 from sandbox.environment.services.service import Service, parse_service, service_from_apt, service_from_image
-from sandbox.environment.services.start import prepare_services
+from sandbox.environment.services.start import Services, prepare_services
 from sandbox.environment.snapshots import Snapshots
 from tests.sandbox.backends.helpers import run, say
 from tests.sandbox.environment.registries import serving
@@ -111,3 +111,11 @@ def test_a_service_by_its_name_or_by_debians():
     for text in ("oracle", "redis=latest", "far.test/redis"):
         with pytest.raises(ValueError, match="one of postgresql, redis"):
             parse_service(text)
+
+
+def test_a_server_that_the_tests_start_themselves_gets_a_services_room():
+    def disk(*packages):
+        return Services(Spec()).spec(LIMITS["default"], packages).limits.disk
+
+    assert disk("libpq") == LIMITS["default"].disk
+    assert disk("libpq", "mongodb") == LIMITS["default"].disk + 2**30
