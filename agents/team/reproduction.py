@@ -13,7 +13,7 @@ from agents.team.held_back import HeldBack
 from agents.team.judge import Judge
 from agents.team.turn import ACCEPTED
 from sandbox.gate.verdict import Failure
-from sandbox.gate.wording import listed
+from sandbox.gate.wording import SHOWN_FAILURES, listed
 
 
 def check_tests(
@@ -80,8 +80,9 @@ def _shown_red(tests: Tests, failures: Sequence[Failure]) -> str:
     expected = " ".join(tests.expected_failure.split()).removeprefix("E ")
     if not expected or not any(expected in " ".join(f"{f.message} {f.details}".split()) for f in failures):
         raise ToolError(
-            "No failure shows your `expected_failure`. If the tests fail for another reason than the "
-            f"issue's, correct them; otherwise quote from what the gate saw:\n{shown}"
+            f"No failure shows your `expected_failure` (the first {SHOWN_FAILURES} are read). If the tests "
+            "fail for another reason than the issue's, correct them; "
+            f"otherwise quote from what the gate saw:\n{shown}"
         )
     return shown
 
