@@ -251,5 +251,6 @@ def test_a_locks_mirror_that_is_down_gives_way_to_the_registry(project, locked, 
     files = Files(project.repository, project.commit({name: lock.format(locked)}))
     detour = Detour(files, files.entries, ["mirror.example"])
 
-    assert detour.changed[name].split() == lock.format(f"https://registry.npmjs.org/{path}").split()
+    rewritten = lock.format(f"https://registry.npmjs.org/{path}").replace("\r\n", "\n")
+    assert detour.changed == {name: rewritten}
     assert not detour.left_out
