@@ -126,9 +126,12 @@ class Repository:
 
     def entries(self, tree: str) -> dict[str, Entry]:
         """Every path in the tree. Bytes of a name that are not UTF-8 become lone surrogates."""
-        # A name, unlike an id, may have moved since it was last listed.
-        with self._listing_lock:
-            listed = self._known_listing(tree) if _OBJECT_ID.fullmatch(tree) else _listing(self.folder, tree)
+        if _OBJECT_ID.fullmatch(tree):
+            with self._listing_lock:  # Threads that ask together share one listing.
+                listed = self._known_listing(tree)
+        else:
+            # A name, unlike an id, may have moved since it was last listed.
+            listed = _listing(self.folder, tree)
         if not self.prefix:
             return dict(listed)
         start = len(self.prefix)

@@ -5,6 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import ClassVar
 
 from sandbox.config import RunnerName, TestsConfig
@@ -101,9 +102,8 @@ class Ecosystem(ABC):
 
     def own_tests(self, files: Files) -> list[str]:
         """Without those of examples, fixtures and vendored code."""
-        found = self.test_files(files.entries)
-        samples = set(filter(is_sample, {path.rpartition("/")[0] + "/" for path in found}))
-        return [path for path in found if path.rpartition("/")[0] + "/" not in samples]
+        in_sample = cache(lambda folder: is_sample(f"{folder}/"))
+        return [path for path in self.test_files(files.entries) if not in_sample(path.rpartition("/")[0])]
 
     def tested_folders(self, files: Files) -> list[str]:
         """The projects that hold tests of their own, outermost first."""
